@@ -1,0 +1,1 @@
+"""A web crawler that learns where the pages you want are."""

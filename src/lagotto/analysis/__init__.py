@@ -1,0 +1,1 @@
+"""PageRank and categories. No I/O."""

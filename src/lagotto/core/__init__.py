@@ -1,0 +1,1 @@
+"""Records, URLs, settings, errors and the protocols that the other layers meet at."""

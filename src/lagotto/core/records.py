@@ -1,0 +1,167 @@
+"""What passes between the layers on a URL's way from link to stored page."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+Role = Literal["page", "nofollow", "asset", "feed", "sitemap"]
+Headers = list[tuple[str, str]]
+"""Names and values as they were sent, decoded as Latin-1 so that no byte is lost."""
+
+
+class Link(NamedTuple):
+    """A link as a page holds it. `url` is absolute and normalised, with no fragment."""
+
+    url: str
+    anchor: str = ""
+    kind: str = "href"
+    """Where it was found: href, src, srcset, cite, refresh, text, sitemap, feed or form."""
+    role: Role = "page"
+    """An asset or a nofollow link is only recorded; an asset is fetched if it is a target."""
+    context: str = ""
+    """The words around the link. Filled only for strategies that ask for detail."""
+    tag_path: str = ""
+    """The elements above the link, such as `main ul li`. Filled like `context`."""
+    modified: float | None = None
+    """When a sitemap or feed says that the target last changed, in Unix time."""
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """What a reader makes of a response. A file that no reader takes has only its type."""
+
+    content_type: str = ""
+    """The media type without parameters, sniffed if the server gave none."""
+    title: str = ""
+    text: str = ""
+    """The visible text, with a line break between blocks."""
+    links: list[Link] = field(default_factory=list)
+    encoding: str = ""
+    canonical: str = ""
+    noindex: bool = False
+    nofollow: bool = False
+    listing: bool = False
+    """True for a sitemap or a feed."""
+    needs_script: bool = False
+    """True if the page has scripts and looks empty without them."""
+    has_form: bool = False
+    truncated: bool = False
+    """True if the content was cut, by its sender or at one of our limits."""
+    problem: str = ""
+    """Why the content could not be read whole, in words for the user."""
+
+
+@dataclass(slots=True)
+class Request:
+    """One exchange with a server. Redirects are never followed below the engine."""
+
+    url: str
+    headers: Headers = field(default_factory=list)
+    method: str = "GET"
+    body: bytes = b""
+    want: Literal["page", "target", "anything", "headers"] = "page"
+    """Which bodies to download.
+
+    page: readable types up to the page limit, and target types as for `target`; other media
+    are dropped after the headers. target: a file within the file size limits, streamed to
+    disk if large. anything: every type, up to the page limit. headers: none.
+    """
+    partial: "Response | None" = None
+    """A broken download of the same URL to go on from."""
+    ticket: object = None
+    """The caller's own handle, to find its way back from the response."""
+
+
+@dataclass(slots=True)
+class Response:
+    """A server's answer, or with status 0 the reason that there was none."""
+
+    request: Request
+    status: int = 0
+    reason: str = ""
+    version: str = "HTTP/1.1"
+    headers: Headers = field(default_factory=list)
+    body: bytes = b""
+    """De-chunked, with its content encoding kept. Empty if the body is in `spool`."""
+    spool: Path | None = None
+    """A temporary file that holds a large body. Whoever stores it deletes it."""
+    size: int = 0
+    """The number of body bytes received."""
+    truncated: Literal["", "length", "time", "disconnect", "unspecified"] = ""
+    """Why the body is incomplete, in the words of WARC-Truncated."""
+    skipped: str = ""
+    """Why the body was left out on purpose, if it was."""
+    error: str = ""
+    transient: bool = False
+    """True if the error may pass, so that another try makes sense."""
+    refused: str = ""
+    """The rule about addresses or folders that kept the request from being sent."""
+    sent: Headers = field(default_factory=list)
+    """The request's headers, with secrets masked."""
+    address: str = ""
+    fetched_at: float = 0.0
+    latency: float = 0.0
+    """Seconds until the first byte."""
+    elapsed: float = 0.0
+
+    def header(self, name: str) -> str:
+        """The last value of a header, or an empty string. `name` is in lower case."""
+        for key, value in reversed(self.headers):
+            if key.lower() == name:
+                return value
+        return ""
+
+
+@dataclass(slots=True, eq=False)
+class Candidate:
+    """A URL in the frontier."""
+
+    id: int
+    url: str
+    host: str
+    depth: int = 0
+    parent: int | None = None
+    """The id of the page that first linked to it. A seed has none."""
+    order: int = 0
+    """Counts up as URLs are found."""
+    score: float = 0.0
+    features: bytes = b""
+    """The strategy's own note on the link, stored with it. Keep it under about 100 bytes."""
+
+
+class Sighting(NamedTuple):
+    """A link to a queued URL, on the page just visited."""
+
+    link: Link
+    candidate: Candidate
+    new: bool
+    """False if the URL was already in the frontier."""
+    target: bool = False
+    """True if the URL names a wanted file. It is fetched next, whatever its score."""
+
+
+class Verdict(NamedTuple):
+    """A judge's opinion of a page."""
+
+    relevance: float = 0.0
+    """From 0 to 1."""
+    relevant: bool = False
+    evidence: str = ""
+    categories: tuple[str, ...] = ()
+    summary: bytes = b""
+    """The judge's own note on the page, stored with it and handed back to `revise`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Visit:
+    """The outcome of one candidate: a page, a file or a failure (status 0 or 400 and up)."""
+
+    candidate: Candidate
+    id: int
+    url: str
+    """Where the redirects ended. `id` belongs to this URL."""
+    status: int
+    document: Document
+    verdict: Verdict
+    duplicate: bool = False
+    """A duplicate or a soft 404, which earns a learner no reward."""

@@ -1,0 +1,90 @@
+"""URLs: the WHATWG normal form, and the parts and ids taken from it."""
+
+import re
+from functools import cache, lru_cache
+from typing import Any
+
+import ada_url
+from xxhash import xxh3_64_intdigest
+
+MAX_URL_LENGTH = 8192
+HOST_BITS = 16
+_URL_BITS = 64 - HOST_BITS
+_URL_MASK = (1 << _URL_BITS) - 1
+_IP_ADDRESS = re.compile(r"[\d.]+|\[.*\]")
+
+
+def normalise(url: str, base: str | None = None) -> str | None:
+    """The absolute form of `url` without its fragment and credentials, or None if it has none."""
+    try:
+        full = ada_url.join_url(base, url) if base else ada_url.normalize_url(url)
+    except ValueError:
+        return None
+    full = full.partition("#")[0]
+    if "@" in full and "@" in (authority := host_of(full)):
+        full = full.replace(authority, authority.rpartition("@")[2], 1)
+    return full
+
+
+def host_of(url: str) -> str:
+    """The host of a normalised URL, with the port unless it is the scheme's default."""
+    parts = url.split("/", 3)
+    return parts[2] if len(parts) > 2 and not parts[1] else ""
+
+
+def hostname_of(host: str) -> str:
+    """A host without its port. An IPv6 address keeps its brackets."""
+    return host if host.endswith("]") else host.rpartition(":")[0] or host
+
+
+def origin_of(url: str) -> str:
+    return "/".join(url.split("/", 3)[:3])
+
+
+def path_of(url: str) -> str:
+    """The path of a normalised URL, without the query."""
+    return "/" + "".join(url.partition("?")[0].split("/", 3)[3:])
+
+
+def extension_of(url: str) -> str:
+    """The file name's last extension in lower case, without the dot."""
+    _, dot, extension = path_of(url).rpartition("/")[2].rpartition(".")
+    return extension.lower() if dot else ""
+
+
+@cache
+def _public_suffixes() -> Any:
+    from publicsuffixlist import PublicSuffixList
+
+    return PublicSuffixList()
+
+
+@lru_cache(maxsize=16384)
+def domain_of(host: str) -> str:
+    """The registrable domain of a host. An IP address or a bare name is its own."""
+    name = hostname_of(host).rstrip(".")
+    if "." not in name or _IP_ADDRESS.fullmatch(name):
+        return name
+    return _public_suffixes().privatesuffix(name) or name
+
+
+def host_id(host: str) -> int:
+    return xxh3_64_intdigest(host.encode()) - (1 << 63)
+
+
+@lru_cache(maxsize=4096)
+def first_id(host: str) -> int:
+    """The lowest id that a URL on this host can have."""
+    return host_id(host) & ~_URL_MASK
+
+
+def last_id(host: str) -> int:
+    return first_id(host) | _URL_MASK
+
+
+def url_id(url: str) -> int:
+    """A normalised URL's id, the same in every crawl: a signed 64-bit hash.
+
+    The top bits come from the host, so that a host's rows lie together on disk.
+    """
+    return first_id(host_of(url)) | xxh3_64_intdigest(url.encode()) & _URL_MASK

@@ -1,0 +1,1 @@
+"""The loop: frontier, fetch, read, judge, commit."""

@@ -1,0 +1,1 @@
+"""One reader per content type. No I/O."""

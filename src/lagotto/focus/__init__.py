@@ -1,0 +1,1 @@
+"""Page judges and link strategies. No I/O."""

@@ -1,0 +1,1 @@
+"""Fetchers by scheme, the browser and the embedding model's files."""

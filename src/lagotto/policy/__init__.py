@@ -1,0 +1,1 @@
+"""Scope, robots.txt, politeness, traps and duplicates. No I/O."""

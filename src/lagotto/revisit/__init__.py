@@ -1,0 +1,1 @@
+"""Policies that choose which pages to fetch again. No I/O."""

@@ -1,0 +1,27 @@
+import pytest
+from hypothesis import settings
+
+from tests.support.server import Site
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def serve():
+    """Starts a `Site` for each call, and stops them all after the test."""
+    sites = []
+
+    def start(routes, **options):
+        sites.append(Site(routes, **options))
+        return sites[-1]
+
+    yield start
+    for site in sites:
+        site.close()
+
+
+@pytest.fixture
+def out(tmp_path):
+    """A place for a crawl folder."""
+    return tmp_path / "crawl"

@@ -1,0 +1,22 @@
+"""The shared test webs, behind their proxy on loopback."""
+
+import subprocess
+import sys
+from contextlib import contextmanager
+
+from tests.support.needs import shared
+
+BREAD = "http://encyclopedia.example/wiki/Bread"
+DEPARTMENTS = [f"http://www.cs.{u}.edu/" for u in ("cornell", "utexas", "washington", "wisc")]
+
+
+@contextmanager
+def serve_web(name, log=None, latency=0):
+    """Yields the proxy's URL."""
+    command = [sys.executable, "-B", shared("tools/testweb.py"), name, "--latency", str(latency)]
+    command += ["--log", log] if log else []
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield server.stdout.readline().strip()
+        finally:
+            server.terminate()
