@@ -6,6 +6,18 @@ from lagotto.core.protocols import Brief, Judge, Strategy
 STRATEGIES = {
     "bfs": f"{__name__}.bfs:BreadthFirst",
     "dfs": f"{__name__}.dfs:DepthFirst",
+    "path-ascending": f"{__name__}.path_ascending:PathAscending",
+    "random-walk": f"{__name__}.random_walk:RandomWalk",
+    "backlinks": f"{__name__}.backlinks:Backlinks",
+    "pagerank": f"{__name__}.pagerank:PageRank",
+    "parent": f"{__name__}.parent:Parent",
+    "anchor": f"{__name__}.anchor:Anchor",
+    "fish": f"{__name__}.fish:Fish",
+    "shark": f"{__name__}.shark:Shark",
+    "page-bayes": f"{__name__}.page_bayes:PageBayes",
+    "url-bayes": f"{__name__}.url_bayes:UrlBayes",
+    "context-graph": f"{__name__}.context_graph:ContextGraph",
+    "q-learning": f"{__name__}.q_learning:QLearning",
     "learn": "lagotto.focus.learn:Learn",
 }
 

@@ -2,16 +2,13 @@
 
 from collections.abc import Sequence
 
-from lagotto.core.protocols import Brief, Judge, Strategy
 from lagotto.core.records import Candidate
+from lagotto.focus.strategies.parts.base import Blind
 
 
-class BreadthFirst(Strategy):
+class BreadthFirst(Blind):
     resight = False
     sequential = False
-
-    def __init__(self, brief: Brief, judge: Judge | None) -> None:
-        pass
 
     def score(self, candidates: Sequence[Candidate]) -> Sequence[float]:
         return [-candidate.order for candidate in candidates]

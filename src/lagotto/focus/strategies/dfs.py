@@ -2,24 +2,22 @@
 
 from collections.abc import Sequence
 
-from lagotto.core.protocols import Brief, Judge, Strategy
 from lagotto.core.records import Candidate, Sighting, Visit
+from lagotto.focus.strategies.parts import notes
+from lagotto.focus.strategies.parts.base import Blind
 
 
-class DepthFirst(Strategy):
+class DepthFirst(Blind):
     resight = False
-
-    def __init__(self, brief: Brief, judge: Judge | None) -> None:
-        pass
 
     def observe(self, visit: Visit, sightings: Sequence[Sighting]) -> None:
         # A page's new links swap their places in the order of finding, so its first is newest.
         new = [sighting.candidate for sighting in sightings if sighting.new]
         for candidate, mirror in zip(new, reversed(new), strict=True):
-            candidate.features = mirror.order.to_bytes(6, "little")
+            notes.write(candidate, mirror.order)
 
     def score(self, candidates: Sequence[Candidate]) -> Sequence[float]:
-        return [int.from_bytes(candidate.features, "little") for candidate in candidates]
+        return [notes.numbers(candidate, 1)[0] for candidate in candidates]
 
     def explain(self, candidate: Candidate) -> list[str]:
         return [f"it was link number {candidate.order}, and the newest page's links go first"]
