@@ -1,0 +1,172 @@
+"""libcurl's multi socket interface: many transfers on one thread, at a constant cost each."""
+
+import contextlib
+import selectors
+import socket
+import time
+from collections.abc import Callable
+
+import pycurl
+
+from lagotto.core.records import Headers
+from lagotto.net.failures import OVERDUE
+from lagotto.net.transfer import Transfer
+
+SWEEP_SECONDS = 0.1
+_EVENTS = {
+    pycurl.POLL_IN: selectors.EVENT_READ,
+    pycurl.POLL_OUT: selectors.EVENT_WRITE,
+    pycurl.POLL_INOUT: selectors.EVENT_READ | selectors.EVENT_WRITE,
+}
+
+
+class Handle(pycurl.Curl):
+    """An easy handle that remembers the options that seldom change, to spare setting them."""
+
+    transfer: Transfer
+    headers: Headers | None = None
+    address = ""
+    reusable = True
+
+
+class Multi:
+    """Runs transfers, and calls `done` with each one and libcurl's code and message."""
+
+    def __init__(
+        self,
+        options: dict[int, object],
+        connections: int,
+        done: Callable[[Transfer, int, str], None],
+    ) -> None:
+        self._options, self._done = options, done
+        self._idle: list[Handle] = []
+        self._active: set[Handle] = set()
+        self._next_sweep = 0.0
+        self._selector = selectors.DefaultSelector()
+        self._bell, self._ringer = socket.socketpair()
+        self._bell.setblocking(False)
+        self._ringer.setblocking(False)
+        self._selector.register(self._bell, selectors.EVENT_READ)
+        self._multi = pycurl.CurlMulti()
+        self._multi.setopt(pycurl.M_SOCKETFUNCTION, self._watch)
+        self._multi.setopt(pycurl.M_MAXCONNECTS, connections)
+
+    def add(self, transfer: Transfer, address: str) -> None:
+        """Start a transfer. With an `address`, the connection goes there whatever DNS says."""
+        handle = self._idle.pop() if self._idle else self._new_handle()
+        handle.transfer = transfer
+        transfer.begin(time.monotonic())
+        try:
+            self._configure(handle, transfer, address)
+        except (pycurl.error, ValueError) as error:
+            handle.close()
+            self._done(transfer, pycurl.E_URL_MALFORMAT, str(error))
+            return
+        self._active.add(handle)
+        self._multi.add_handle(handle)
+
+    def run(self, timeout: float) -> bool:
+        """Wait at most `timeout` seconds for anything to happen. True if `wake` was called."""
+        multi, woken = self._multi, False
+        if (due := multi.timeout()) == 0:
+            multi.socket_action(pycurl.SOCKET_TIMEOUT, 0)
+            due = 0 if self._collect() else multi.timeout()
+        if self._active:
+            timeout = min(timeout, SWEEP_SECONDS, due / 1000 if due >= 0 else timeout)
+        for key, events in self._selector.select(timeout):
+            if key.fileobj is self._bell:
+                woken = bool(self._bell.recv(4096))
+            else:
+                # The selectors module and libcurl both use 1 for reading and 2 for writing.
+                multi.socket_action(key.fd, events)
+        self._collect()
+        if (now := time.monotonic()) >= self._next_sweep:
+            self._sweep(now)
+        return woken
+
+    def wake(self) -> None:
+        with contextlib.suppress(OSError):
+            self._ringer.send(b"\0")
+
+    def close(self) -> None:
+        for handle in self._active:
+            self._multi.remove_handle(handle)
+            handle.transfer.discard()
+        for handle in (*self._active, *self._idle):
+            handle.close()
+        self._active, self._idle = set(), []
+        for resource in (self._multi, self._selector, self._bell, self._ringer):
+            resource.close()
+
+    def _new_handle(self) -> Handle:
+        handle = Handle()
+        for option, value in self._options.items():
+            handle.setopt(option, value)
+        return handle
+
+    @staticmethod
+    def _configure(handle: Handle, transfer: Transfer, address: str) -> None:
+        setopt = handle.setopt
+        setopt(pycurl.URL, transfer.url)
+        setopt(pycurl.HEADERFUNCTION, transfer.lines.append)
+        setopt(pycurl.WRITEFUNCTION, transfer.write)
+        if handle.headers != transfer.headers:
+            handle.headers = transfer.headers
+            setopt(pycurl.HTTPHEADER, [_header_line(*header) for header in transfer.headers])
+        if handle.address != address:
+            handle.address = address
+            setopt(pycurl.CONNECT_TO, [f"::[{address}]:" if ":" in address else f"::{address}:"])
+        for option, value in transfer.options().items():
+            handle.reusable = False
+            setopt(option, value)
+
+    def _watch(self, event: int, descriptor: int, multi: object, data: object) -> None:
+        if event == pycurl.POLL_REMOVE:
+            with contextlib.suppress(KeyError):
+                self._selector.unregister(descriptor)
+            return
+        try:
+            self._selector.register(descriptor, _EVENTS[event])
+        except KeyError:
+            self._selector.modify(descriptor, _EVENTS[event])
+
+    def _collect(self) -> bool:
+        _, succeeded, failed = self._multi.info_read()
+        for handle in succeeded:
+            self._release(handle, 0, "")
+        for handle, code, message in failed:
+            self._release(handle, code, message)
+        return bool(succeeded or failed)
+
+    def _sweep(self, now: float) -> None:
+        """End overdue transfers. libcurl's own limit could not be extended for a large file."""
+        self._next_sweep = now + SWEEP_SECONDS
+        for handle in [h for h in self._active if h.transfer.deadline <= now]:
+            if not handle.transfer.extend(now):
+                self._release(handle, OVERDUE, "")
+
+    def _release(self, handle: Handle, code: int, message: str) -> None:
+        transfer = handle.transfer
+        response = transfer.response
+        response.elapsed = time.monotonic() - transfer.started
+        response.latency = handle.getinfo(pycurl.STARTTRANSFER_TIME) or response.elapsed
+        if code and not handle.getinfo(pycurl.RESPONSE_CODE):
+            # Any headers are a proxy's answer to CONNECT, and say nothing about the page.
+            transfer.lines.clear()
+        self._multi.remove_handle(handle)
+        self._active.remove(handle)
+        del handle.transfer
+        if handle.reusable:
+            # The callback would keep the transfer, and so the body, alive.
+            handle.setopt(pycurl.WRITEFUNCTION, len)
+            self._idle.append(handle)
+        else:
+            handle.close()
+        self._done(transfer, code, message)
+
+
+def _header_line(name: str, value: str) -> bytes:
+    line = f"{name}: {value}" if value else f"{name};"
+    if "\r" in line or "\n" in line:
+        raise ValueError(f"the header {name!r} has a line break")
+    return line.encode("latin-1")

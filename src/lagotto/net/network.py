@@ -1,0 +1,138 @@
+"""The real network: a request's way through the address guard, DNS and its turn to libcurl."""
+
+import time
+from functools import partial
+from pathlib import Path
+
+import pycurl
+
+from lagotto.core.protocols import Network
+from lagotto.core.records import Request, Response
+from lagotto.core.settings import Settings
+from lagotto.core.urls import host_of, hostname_of
+from lagotto.net import setup
+from lagotto.net.bodies import BodyRules
+from lagotto.net.curl import Multi
+from lagotto.net.dns import Answer, Names, Resolver, system_resolver
+from lagotto.net.fetchers import Fetchers, fetch_safely
+from lagotto.net.identity import Identity
+from lagotto.net.threads import Threads
+from lagotto.net.transfer import Terms, Transfer
+from lagotto.net.turns import Turns
+from lagotto.policy.addresses import AddressGuard, literal_address
+
+DNS_THREADS = 64
+FETCHER_THREADS = 8
+_UNREACHED = (pycurl.E_COULDNT_CONNECT, pycurl.E_OPERATION_TIMEDOUT)
+
+
+class LiveNetwork(Network):
+    """Large files wait in `spool_dir`. `resolver` gives the addresses of a hostname."""
+
+    def __init__(
+        self, settings: Settings, spool_dir: Path, resolver: Resolver | None = None
+    ) -> None:
+        self._proxy = setup.proxy_url(settings)
+        self._guard = AddressGuard(settings)
+        self._identity = Identity(settings)
+        self._terms = Terms(BodyRules(settings), spool_dir, settings.timeout, bool(self._proxy))
+        self._fetchers = Fetchers(settings)
+        # The engine may exceed its concurrency with robots.txt and requests that were stalled.
+        sockets = setup.socket_allowance(2 * settings.concurrency + setup.IDLE_CONNECTIONS)
+        self._multi = Multi(setup.curl_options(settings, self._proxy), sockets, self._finish)
+        self._turns = Turns(max(settings.per_ip, settings.per_host), sockets, self._send)
+        self._lookups = Threads(DNS_THREADS, self._multi.wake)
+        self._workers = Threads(FETCHER_THREADS, self._multi.wake)
+        self._names = Names(resolver or system_resolver, self._lookups)
+        self._responses: list[Response] = []
+        self._woken = False
+
+    def start(self, request: Request) -> None:
+        scheme, host = request.url.partition(":")[0], host_of(request.url)
+        if scheme in ("http", "https") and host:
+            self._locate(Transfer(request, host, self._terms))
+        elif refusal := self._guard.refusal(host):
+            self._deliver(Response(request, refused=refusal))
+        elif fetcher := self._fetchers.for_scheme(scheme):
+            self._workers.submit(partial(fetch_safely, fetcher, request), self._deliver)
+        else:
+            self._deliver(Response(request, refused=f"no fetcher takes {scheme}: URLs"))
+
+    def poll(self, timeout: float) -> list[Response]:
+        deadline = time.monotonic() + timeout
+        while True:
+            if self._multi.run(0 if self._responses or self._woken else max(timeout, 0)):
+                self._lookups.deliver()
+                self._workers.deliver()
+            timeout = deadline - time.monotonic()
+            if self._responses or self._woken or timeout <= 0:
+                break
+        responses, self._responses, self._woken = self._responses, [], False
+        return responses
+
+    def stalled(self) -> int:
+        return self._turns.stalled
+
+    def wake(self) -> None:
+        self._woken = True
+        self._multi.wake()
+
+    def trust(self, url: str) -> None:
+        self._guard.trust(url)
+
+    def close(self) -> None:
+        self._lookups.close()
+        self._workers.close()
+        self._multi.close()
+
+    def _locate(self, transfer: Transfer) -> None:
+        hostname = hostname_of(transfer.host)
+        if address := literal_address(hostname):
+            self._check(transfer, Answer([address]))
+        elif not self._proxy:
+            self._names.resolve(hostname, partial(self._check, transfer))
+        elif refusal := self._guard.refusal(transfer.host):
+            self._turn_down(transfer, refused=refusal)
+        else:
+            self._turns.enter(transfer)
+
+    def _check(self, transfer: Transfer, answer: Answer) -> None:
+        refusal = ""
+        for address in answer.addresses:
+            if not (refusal := self._guard.refusal(transfer.host, address)):
+                transfer.addresses.append(address)
+        if transfer.addresses:
+            self._try_next_address(transfer)
+        else:
+            self._turn_down(transfer, refusal, answer.error, answer.transient)
+
+    def _try_next_address(self, transfer: Transfer) -> None:
+        transfer.response.address = transfer.addresses.pop(0)
+        self._turns.enter(transfer)
+
+    def _send(self, transfer: Transfer) -> None:
+        self._identity.present(transfer)
+        self._multi.add(transfer, "" if self._proxy else transfer.response.address)
+
+    def _finish(self, transfer: Transfer, code: int, detail: str) -> None:
+        address = transfer.response.address
+        if code in _UNREACHED and transfer.addresses and not transfer.lines:
+            self._names.demote(hostname_of(transfer.host), address)
+            self._try_next_address(transfer)
+        else:
+            response = transfer.finish(code, detail)
+            self._identity.receive(response)
+            self._deliver(response)
+        self._turns.leave(address)
+
+    def _turn_down(
+        self, transfer: Transfer, refused: str, error: str = "", transient: bool = False
+    ) -> None:
+        transfer.discard()
+        response = transfer.response
+        response.refused, response.error, response.transient = refused, error, transient
+        response.fetched_at = time.time()
+        self._deliver(response)
+
+    def _deliver(self, response: Response) -> None:
+        self._responses.append(response)
