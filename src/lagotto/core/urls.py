@@ -26,6 +26,11 @@ def normalise(url: str, base: str | None = None) -> str | None:
     return full
 
 
+def header_reference(value: str) -> str:
+    """A reference from a header that was decoded as Latin-1, with its raw bytes percent-encoded."""
+    return re.sub(r"[\x80-\xff]", lambda byte: f"%{ord(byte[0]):02X}", value)
+
+
 def host_of(url: str) -> str:
     """The host of a normalised URL, with the port unless it is the scheme's default."""
     parts = url.split("/", 3)

@@ -1,0 +1,243 @@
+"""HTML and XHTML: the title, the visible text and every link, from one walk over the tree."""
+
+import re
+
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
+
+from lagotto.core.records import Document, Link, Role
+from lagotto.extract.charsets import to_utf8
+from lagotto.extract.directives import Directives, role_of_relation
+from lagotto.extract.link_context import BREAK, Surroundings
+from lagotto.extract.links import (
+    MAX_ANCHOR,
+    MAX_LINKS,
+    TOO_MANY_LINKS,
+    Resolver,
+    refresh_target,
+    squeeze,
+    srcset_urls,
+)
+from lagotto.extract.markup_limits import tame
+from lagotto.extract.sniffing import HTML
+
+MAX_TITLE = 1_000
+_BLOCKS = (
+    "address article aside blockquote caption center dd details dialog div dl dt fieldset "
+    "figcaption figure footer form h1 h2 h3 h4 h5 h6 header legend li main menu nav ol option p "
+    "pre section summary table tr ul"
+)
+_SOURCES: dict[str, tuple[str, Role]] = {
+    **dict.fromkeys(("frame", "iframe"), ("src", "page")),
+    **dict.fromkeys(("img", "script", "source", "video", "audio", "track"), ("src", "asset")),
+    **dict.fromkeys(("embed", "input"), ("src", "asset")),
+    **dict.fromkeys(("blockquote", "q", "ins", "del"), ("cite", "page")),
+    "object": ("data", "asset"),
+}
+_UNSEEN = ("script", "style", "title", "noscript", "noframes", "noembed", "iframe", "datalist")
+_BLOCK, _GAP, _LINE, _ANCHOR, _OTHER = 1, 2, 4, 8, 16
+_SPACES = re.compile("  +")
+_BREAKS = re.compile(f"{BREAK}[ {BREAK}]*")
+_SELF_CLOSED = re.compile(rb"<(script|title|style|textarea|iframe|a)(\s[^<>]*+(?<=/)|/)>")
+
+
+def _actions() -> dict[int, int]:
+    """What the walk does at each kind of element, by the parser's id for it."""
+    parser, actions = LexborHTMLParser(""), dict[int, int]()
+    for names, action in (
+        (_BLOCKS.split(), _BLOCK),
+        (("td", "th", "button", "label"), _GAP),
+        (("br", "hr"), _LINE),
+        (("a", "area"), _ANCHOR),
+        ((*_SOURCES, *_UNSEEN, "base", "link", "meta", "form", "pre"), _OTHER),
+    ):
+        for name in names:
+            tag_id = parser.create_node(name).tag_id
+            actions[tag_id] = actions.get(tag_id, 0) | action
+    return actions
+
+
+_ACTIONS = _actions()
+
+
+def prepare(body: bytes, charset: str) -> tuple[bytes, str, str]:
+    """Markup that is safe to parse, in UTF-8, with its encoding and the limit that it broke."""
+    html, encoding = to_utf8(body, charset)
+    html, problem = tame(html)
+    if html.startswith(b"<?xml"):
+        # To an HTML parser, `<script/>` would swallow the rest of the page.
+        html = _SELF_CLOSED.sub(rb"<\1\2></\1>", html)
+    return html, encoding, problem
+
+
+def read_html(
+    url: str, body: bytes, charset: str, detail: bool, directives: Directives, kind: str = HTML
+) -> Document:
+    html, encoding, problem = prepare(body, charset)
+    page = _Page(url, LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS), directives)
+    links = page.links(encoding, detail)
+    text = page.text()
+    problem = problem or (TOO_MANY_LINKS if page.overflowed else "")
+    return Document(
+        content_type=kind,
+        title=page.title(),
+        text=text,
+        links=links,
+        encoding=encoding,
+        canonical=page.canonical,
+        needs_script=page.looks_empty(text),
+        has_form="form" in page.elements,
+        truncated=bool(problem),
+        problem=problem,
+    )
+
+
+class _Page:
+    def __init__(self, url: str, tree: LexborHTMLParser, directives: Directives) -> None:
+        self._url, self._tree, self._directives = url, tree, directives
+        self._anchors: list[LexborNode] = []
+        self.elements: dict[str, list[LexborNode]] = {}
+        self.canonical = ""
+        self.overflowed = False
+        self._walk()
+        self._scripts = [_is_program(node) for node in self.elements.get("script", ())]
+        self._titles = [node.text_lexbor() for node in self._named("title") if _names_page(node)]
+        for node in self._named("script", "style"):
+            node.decompose(recursive=False)
+
+    def _walk(self) -> None:
+        """Sort out the elements that matter, and mark the edges of blocks in the text."""
+        assert self._tree.root
+        action_for, anchors = _ACTIONS.get, self._anchors
+        for node in self._tree.root.traverse():
+            if not (action := action_for(node.tag_id)):
+                continue
+            if action == _ANCHOR:
+                anchors.append(node)
+            elif action & _BLOCK:
+                node.insert_before(BREAK)
+                node.insert_after(BREAK)
+            elif action == _GAP:
+                node.insert_after(" ")
+            elif action == _LINE:
+                node.insert_after(BREAK)
+            if action & _OTHER:
+                self.elements.setdefault(node.tag or "", []).append(node)
+
+    def _named(self, *names: str) -> list[LexborNode]:
+        return [node for name in names for node in self.elements.get(name, ())]
+
+    def title(self) -> str:
+        return squeeze(self._titles[0][: 4 * MAX_TITLE])[:MAX_TITLE] if self._titles else ""
+
+    def text(self) -> str:
+        """The visible text. This takes the tree apart, so it comes after `links`."""
+        for node in self._named(*_UNSEEN[2:]):
+            if node.tag != "noscript" or _asks_for_scripts(node):
+                node.decompose(recursive=False)
+        for node in reversed(self._named("pre")[:5_000]):
+            node.replace_with(node.text_lexbor().replace("\n", BREAK))
+        text = self._tree.body.text_lexbor() if self._tree.body else ""
+        for space in "\n\t\r\f\xa0":
+            text = text.replace(space, " ")
+        return _BREAKS.sub("\n", _SPACES.sub(" ", text)).replace(" \n", "\n").strip()
+
+    def looks_empty(self, text: str) -> bool:
+        """Whether scripts probably make the content: there is next to none, or a bare mount."""
+        if not any(self._scripts) or len(text) > 1_500:
+            return False
+        mounts = self._tree.css("#root, #app, #__next, #__nuxt, #content, app-root, main")
+        return len(text) < 200 or any(len(node.text_lexbor().strip()) < 30 for node in mounts)
+
+    def links(self, encoding: str, detail: bool) -> list[Link]:
+        bases = [href for node in self._named("base") if (href := node.attributes.get("href"))]
+        base = Resolver(self._url, encoding).resolve(bases[0]) if bases else ""
+        resolver = Resolver(base or self._url, encoding)
+        links = self._anchor_links(resolver, Surroundings() if detail else None)
+        for reference, anchor, kind, role in self._other_references():
+            if len(links) > MAX_LINKS:
+                break
+            if url := resolver.resolve(reference):
+                if kind == "canonical":
+                    self.canonical, kind = self.canonical or url, "href"
+                if url != self._url:
+                    links.append(Link(url, squeeze(anchor[:MAX_ANCHOR]), kind, role))
+        self.overflowed = self.overflowed or len(links) > MAX_LINKS
+        return list(dict.fromkeys(links[:MAX_LINKS]))
+
+    def _anchor_links(self, resolver: Resolver, surroundings: Surroundings | None) -> list[Link]:
+        links: list[Link] = []
+        urls: dict[str, str] = {}
+        for node in self._anchors:
+            attributes = node.attributes
+            if (href := attributes.get("href") or attributes.get("xlink:href")) is None:
+                continue
+            reference, mark, _ = href.partition("#")
+            if (url := urls.get(reference)) is None:
+                url = urls[reference] = resolver.resolve(reference)
+            if not url or (mark and url == self._url):
+                continue
+            anchor = " ".join(node.text_lexbor()[:MAX_ANCHOR].split()) or _label(node)
+            relation = attributes.get("rel")
+            role = "nofollow" if relation and "nofollow" in relation.lower() else "page"
+            context, path = surroundings.of(node, anchor) if surroundings else ("", "")
+            # The named tuple's own constructor takes three times as long.
+            links.append(tuple.__new__(Link, (url, anchor, "href", role, context, path, None)))
+            if len(links) > MAX_LINKS:
+                break
+        return links
+
+    def _other_references(self) -> list[tuple[str, str, str, Role]]:
+        """The reference, anchor text, kind and role of each link that is not an `<a>`."""
+        found: list[tuple[str, str, str, Role]] = []
+        for node in self._named("meta"):
+            values = node.attributes
+            name = (values.get("name") or values.get("http-equiv") or "").strip().lower()
+            if name == "refresh" and (target := refresh_target(values.get("content") or "")):
+                found.append((target, "", "refresh", "page"))
+            self._directives.read_meta(name, values.get("content") or "")
+        for node in self._named("link"):
+            values = node.attributes
+            relation = (values.get("rel") or "").lower()
+            if (href := values.get("href")) and (
+                role := role_of_relation(relation, values.get("type") or "")
+            ):
+                kind = "canonical" if "canonical" in relation else "href"
+                found.append((href, values.get("title") or "", kind, role))
+        for name in [name for name in self.elements if name in _SOURCES]:
+            attribute, role = _SOURCES[name]
+            for node in self.elements[name][: MAX_LINKS + 1]:
+                values = node.attributes
+                anchor = values.get("alt") or values.get("title") or ""
+                for source in (attribute, "data-src", "poster"):
+                    if reference := values.get(source):
+                        found.append(
+                            (reference, anchor, "cite" if source == "cite" else "src", role)
+                        )
+                if srcset := values.get("srcset"):
+                    references = srcset_urls(srcset[:100_000])
+                    found += [(reference, anchor, "srcset", role) for reference in references]
+                if len(found) > MAX_LINKS:
+                    self.overflowed = True
+                    return found
+        return found
+
+
+def _label(anchor: LexborNode) -> str:
+    """What stands for the text of a link that has none."""
+    image = anchor.css_first("img[alt]") if anchor.first_child else None
+    values = anchor.attributes
+    own = values.get("alt") or values.get("aria-label") or values.get("title")
+    return squeeze(((image and image.attributes["alt"]) or own or "")[:MAX_ANCHOR])
+
+
+def _is_program(script: LexborNode) -> bool:
+    return "json" not in (script.attributes.get("type") or "")
+
+
+def _names_page(title: LexborNode) -> bool:
+    """A `<title>` inside a drawing only names the drawing."""
+    return not title.parent or title.parent.tag not in ("svg", "g", "symbol", "path")
+
+
+def _asks_for_scripts(noscript: LexborNode) -> bool:
+    return len(text := noscript.text_lexbor()) < 400 and "javascript" in text.lower()

@@ -1,0 +1,104 @@
+"""From references as documents write them to absolute URLs."""
+
+import re
+from collections.abc import Iterator
+from urllib.parse import quote_from_bytes
+
+from lagotto.core.records import Link
+from lagotto.core.urls import MAX_URL_LENGTH, normalise, origin_of
+from lagotto.extract.charsets import UTF8, codec_of
+
+MAX_LINKS = 50_000
+MAX_ANCHOR = 300
+TOO_MANY_LINKS = f"it has more than {MAX_LINKS:,} links"
+_SCHEMES = ("http://", "https://", "ftp://", "file://")
+_SPACE = "".join(map(chr, range(33)))
+_ASCII = bytes(range(33, 127))
+# Paths that the URL parser would leave as they are: no dot segments, nothing to escape.
+_PLAIN_PATH = re.compile(r"/?(?:[\w~-][\w~.,()+-]*+/?)++", re.A).fullmatch
+_SRCSET_CANDIDATE = re.compile(r"[\s,]*+(\S*[^\s,])(?:,++|(?:[^,(]++|\([^)]*+\)?)*+)", re.A)
+_REFRESH = re.compile(
+    r"""\s*[\d.]+\s*[;,\s]\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.*))""", re.I | re.S
+)
+_WRITTEN_URL = re.compile(r"""(?:https?|ftp)://[^\s<>"`\x00-\x1f\u2018-\u201f\u3000-\u303f]++""")
+_CACHE_SIZE = 30_000
+_resolved: dict[tuple[str, str], str] = {}
+
+
+class Resolver:
+    """Resolves the references of one document.
+
+    Pages of a site repeat each other's links, so results are shared by all pages in a folder.
+    """
+
+    def __init__(self, base: str, encoding: str = UTF8) -> None:
+        self._base = base
+        self._encoding = UTF8 if encoding.startswith(("utf-16", "replacement")) else encoding
+        self._folder = base.partition("?")[0].rpartition("/")[0] + "/"
+        self._origin = origin_of(base)
+        self._on_web = base.startswith("http")
+
+    def resolve(self, reference: str) -> str:
+        """The URL without its fragment, or an empty string if it is nothing to fetch."""
+        reference = reference.partition("#")[0] if "#" in reference else reference.rstrip(_SPACE)
+        if self._on_web and _PLAIN_PATH(reference):
+            url = (self._origin if reference[0] == "/" else self._folder) + reference
+            return url if len(url) <= MAX_URL_LENGTH else self._parse(reference)
+        if "?" in reference or len(reference) > 200 or len(reference.strip(_SPACE)) < 7:
+            return self._parse(reference)
+        key = (self._folder, reference)
+        if (known := _resolved.get(key)) is None:
+            if len(_resolved) >= _CACHE_SIZE:
+                _resolved.clear()
+            known = _resolved[key] = self._parse(reference)
+        return known
+
+    def _parse(self, reference: str) -> str:
+        if self._encoding != UTF8 and not reference.isascii():
+            path, mark, query = reference.partition("?")
+            reference = path + mark + encode_query(query, self._encoding)
+        # One character past the limit is enough for the crawl to refuse the URL and say why.
+        url = normalise(reference[: MAX_URL_LENGTH + 1] + "#", self._base)
+        return url[: MAX_URL_LENGTH + 1] if url and url.startswith(_SCHEMES) else ""
+
+
+def encode_query(query: str, encoding: str) -> str:
+    """A query as a browser sends it from a page in a legacy encoding."""
+    codec = codec_of(encoding)
+
+    def encode(run: re.Match[str]) -> str:
+        pieces = re.split(rb"&#(\d+);", codec.encode(run[0], "xmlcharrefreplace")[0])
+        return "".join(
+            f"%26%23{piece.decode()}%3B" if index % 2 else quote_from_bytes(piece, _ASCII)
+            for index, piece in enumerate(pieces)
+        ).replace("#", "%23")
+
+    return re.sub(r"[^\x00-\x7f]+", encode, query)
+
+
+def srcset_urls(srcset: str) -> list[str]:
+    """The references in a srcset. Only a comma at the end of one separates it from the next."""
+    return _SRCSET_CANDIDATE.findall(srcset.rstrip(_SPACE + ","))
+
+
+def refresh_target(content: str) -> str:
+    """The reference in a Refresh header or its `<meta>` twin, or an empty string."""
+    found = _REFRESH.match(content)
+    return "".join(found.groups("")).strip() if found else ""
+
+
+def written_links(text: str, detail: bool = False) -> Iterator[Link]:
+    """The URLs that are spelled out in running text."""
+    for found in _WRITTEN_URL.finditer(text):
+        written = found[0][: MAX_URL_LENGTH + 1].rstrip(".,;:!?'*")
+        for opening, closing in ("()", "[]", "{}"):
+            if written.count(closing) > written.count(opening):
+                written = written.rpartition(closing)[0].rstrip(".,;:!?'")
+        if url := normalise(written):
+            around = text[max(0, found.start() - 100) : found.end() + 100] if detail else ""
+            yield Link(url, kind="text", context=squeeze(around))
+
+
+def squeeze(text: str) -> str:
+    """The text on one line, with single spaces."""
+    return " ".join(text.split())

@@ -1,0 +1,127 @@
+"""Keeps hostile markup from the HTML parser.
+
+The standard's tree building takes quadratic time in the depth of nesting and in the attributes of
+a tag, and it copies every unclosed formatting element into each later paragraph.
+"""
+
+import re
+from collections import Counter
+
+MAX_DEPTH = 2_000
+MAX_ATTRIBUTES = 1_000
+MAX_ELEMENTS = 400_000
+MAX_COPIES = 500_000
+"""Unclosed formatting elements, summed over the paragraphs that they would be copied into."""
+
+_FORMATTING = frozenset(b"b big code em font i nobr s small strike strong tt u".split())
+_NEVER_NEST = frozenset(
+    b"a area base basefont body br col colgroup dd dt embed frame head hr html img input li link "
+    b"meta option p param source tbody td tfoot th thead tr track wbr".split()
+)
+_FORMATTING_WITH_ATTRIBUTES = re.compile(
+    rb"<(?:%b)[\s/][^>]*+" % b"|".join(sorted(_FORMATTING)), re.I
+)
+_TOKEN = re.compile(
+    rb"""<!--(?:-?>|.*?(?:--!?>|\Z))
+    |<(/?)([a-z][^\s/>]*+)((?:[^>=]++|=\s*+(?:"[^"]*+"?|'[^']*+'?)?)*+)>?
+    |<[!?][^>]*+""",
+    re.I | re.S | re.X,
+)
+_ATTRIBUTE = rb"""[\s/]*+[^\s/][^\s/=]*+(?:\s*+=\s*+(?:"[^"]*+"?|'[^']*+'?|\S*+))?+"""
+_TOO_MANY_ATTRIBUTES = re.compile(rb"(?:%b){%d}" % (_ATTRIBUTE, MAX_ATTRIBUTES + 1))
+_RAW_TEXT_ENDS = {name: re.compile(b"</" + name, re.I) for name in (b"script", b"style")}
+_WINDOW = 16_384
+
+
+def tame(html: bytes) -> tuple[bytes, str]:
+    """The markup without the tags that are past a limit, and the limit, if there was one."""
+    return _Tamer(html).run() if _could_be_costly(html) else (html, "")
+
+
+def _could_be_costly(html: bytes) -> bool:
+    """A quick test that nearly all real pages pass, to spare them the scan of every tag."""
+    if len(html) < 4_000:
+        return False
+    if len(html) > 1_000_000:
+        return True
+    if any(html.find(b"<", at, at + _WINDOW) < 0 for at in range(0, len(html) - _WINDOW, _WINDOW)):
+        return True
+    tags = html.count(b"<")
+    if tags < 500:
+        return False
+    # The parser keeps at most three formatting elements that are alike.
+    return tags > 30_000 or tags * len(set(_FORMATTING_WITH_ATTRIBUTES.findall(html))) > MAX_COPIES
+
+
+class _Tamer:
+    """Follows the nesting roughly as the parser will, and drops the start tags that go too far."""
+
+    def __init__(self, html: bytes) -> None:
+        self._html = html
+        self._stack: list[bytes] = []
+        self._open: Counter[bytes] = Counter()
+        self._formatting: dict[bytes, list[bytes]] = {name: [] for name in _FORMATTING}
+        self._unclosed: Counter[bytes] = Counter()
+        self._copies = 0
+
+    def run(self) -> tuple[bytes, str]:
+        html, kept, problem = self._html, [], ""
+        position = kept_to = elements = tokens = 0
+        while token := _TOKEN.search(html, position):
+            position = token.end()
+            closing, name, attributes = token.groups(b"")
+            name = name.lower()
+            elements, tokens = elements + (not closing), tokens + 1
+            if elements > MAX_ELEMENTS or tokens > 2 * MAX_ELEMENTS or self._copies > MAX_COPIES:
+                problem = problem or f"it has more than {MAX_ELEMENTS:,} elements"
+                html = html[: token.start()]
+                break
+            if fault := self._follow(bool(closing), name, attributes):
+                problem = problem or fault
+                kept.append(html[kept_to : token.start()])
+                kept_to = position
+            elif not closing and name in _RAW_TEXT_ENDS:
+                end = _RAW_TEXT_ENDS[name].search(html, position)
+                position = end.start() if end else len(html)
+        return b" ".join([*kept, html[kept_to:]]), problem
+
+    def _follow(self, closing: bool, name: bytes, attributes: bytes) -> str:
+        """Take in one tag. The result is the limit that it breaks, if any."""
+        if len(attributes) > 2 * MAX_ATTRIBUTES and _TOO_MANY_ATTRIBUTES.match(attributes):
+            return f"a tag has more than {MAX_ATTRIBUTES:,} attributes"
+        if closing:
+            self._close(name)
+        elif name in (b"html", b"body"):
+            # Each repeat adds its attributes to the first.
+            self._open[b"<root>"] += 1 + len(attributes)
+            if self._open[b"<root>"] > 50 * MAX_ATTRIBUTES and attributes:
+                return f"a tag has more than {MAX_ATTRIBUTES:,} attributes"
+        elif name in _NEVER_NEST or name in _RAW_TEXT_ENDS or not name:
+            self._copies += len(self._unclosed)
+        elif len(self._stack) >= MAX_DEPTH:
+            return f"its elements are nested more than {MAX_DEPTH:,} deep"
+        elif name in _FORMATTING and len(self._unclosed) >= 50:
+            return "it leaves more than 50 kinds of formatting unclosed"
+        else:
+            self._push(name, attributes)
+        return ""
+
+    def _push(self, name: bytes, attributes: bytes) -> None:
+        self._stack.append(name)
+        self._open[name] += 1
+        if name in _FORMATTING:
+            self._formatting[name].append(name + attributes)
+            self._unclosed[name + attributes] += 1
+        else:
+            self._copies += len(self._unclosed)
+
+    def _close(self, name: bytes) -> None:
+        if tags := self._formatting.get(name):
+            tag = tags.pop()
+            self._unclosed[tag] -= 1
+            if not self._unclosed[tag]:
+                del self._unclosed[tag]
+        if self._open.get(name):
+            while (top := self._stack.pop()) != name:
+                self._open[top] -= 1
+            self._open[name] -= 1

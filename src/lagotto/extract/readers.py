@@ -1,0 +1,113 @@
+"""From a response to a document: undo its encodings, find its type, and pick a reader."""
+
+import dataclasses
+
+from lagotto.core import plugins
+from lagotto.core.records import Document, Headers
+from lagotto.core.settings import TOKEN
+from lagotto.extract import directives as robots
+from lagotto.extract.charsets import to_text
+from lagotto.extract.compression import GZIP_MAGIC, Decoded, decode_content
+from lagotto.extract.directives import Directives
+from lagotto.extract.html import prepare, read_html
+from lagotto.extract.listings import MAX_SITEMAP_SIZE, read_listing
+from lagotto.extract.pdf import read_pdf
+from lagotto.extract.plaintext import is_url_list, read_text
+from lagotto.extract.sniffing import (
+    HEAD_BYTES,
+    HTML,
+    PDF,
+    TEXT,
+    XHTML,
+    XML,
+    is_listing,
+    is_xml,
+    parse_content_type,
+    sniff,
+)
+
+DEFAULT_LIMIT = 32_000_000
+_TEXT_TYPES = frozenset({TEXT, "text/markdown", "text/x-markdown", "text/x-rst"})
+
+
+def read(
+    url: str,
+    headers: Headers,
+    body: bytes,
+    *,
+    detail: bool = False,
+    limit: int = DEFAULT_LIMIT,
+    token: str = TOKEN,
+) -> Document:
+    """Read a body as it was sent. This never raises: a fault becomes the document's `problem`.
+
+    `detail` fills in the context and tag path of links. `limit` caps the decompressed size.
+    `token` is our name in robots tags.
+    """
+    directives = Directives(url, token)
+    stated, charset, (body, problem) = _unpack(headers, body, limit)
+    kind = sniff(stated, body)
+    try:
+        for name, value in headers:
+            if (name := name.lower()) in robots.HEADERS:
+                directives.read_header(name, value)
+        document = _dispatch(url, kind, body, charset, detail, directives)
+    except Exception as error:
+        document = Document(kind, problem=f"it cannot be read: {error or type(error).__name__}")
+    if problem:
+        document = dataclasses.replace(document, truncated=True, problem=problem)
+    return directives.apply(document)
+
+
+def html_of(headers: Headers, body: bytes, limit: int = DEFAULT_LIMIT) -> str:
+    """A response's HTML, decoded and safe to parse. It is empty for any other type."""
+    stated, charset, (body, _) = _unpack(headers, body, limit)
+    if sniff(stated, body) not in (HTML, XHTML):
+        return ""
+    return prepare(body, charset)[0].decode(errors="replace")
+
+
+def _unpack(headers: Headers, body: bytes, limit: int) -> tuple[str, str, Decoded]:
+    """The stated media type and charset, and the content."""
+    stated = charset = content_encoding = ""
+    for name, value in headers:
+        if (name := name.lower()) == "content-type":
+            media_type, label = parse_content_type(value)
+            stated, charset = media_type or stated, label or charset
+        elif name == "content-encoding":
+            content_encoding += f",{value}"
+    content = decode_content(body, content_encoding, limit)
+    if content.problem and limit >= DEFAULT_LIMIT and is_listing(content.body):
+        content = decode_content(body, content_encoding, max(limit, MAX_SITEMAP_SIZE))
+    if content.body.startswith(GZIP_MAGIC) and (inner := _packed_type(stated, content.body)):
+        most = limit if inner == HTML or limit < DEFAULT_LIMIT else max(limit, MAX_SITEMAP_SIZE)
+        unpacked = decode_content(content.body, "gzip", most)
+        return inner, charset, Decoded(unpacked.body, content.problem or unpacked.problem)
+    return stated, charset, content
+
+
+def _packed_type(stated: str, body: bytes) -> str:
+    """The type inside a gzip file, if that is a sitemap or a page that lacks its header."""
+    head = decode_content(body, "gzip", HEAD_BYTES).body
+    if is_listing(head):
+        return XML
+    if is_url_list(to_text(head, "utf-8")[0]):
+        return TEXT
+    return HTML if stated == HTML and sniff("", head) == HTML else ""
+
+
+def _dispatch(
+    url: str, kind: str, body: bytes, charset: str, detail: bool, directives: Directives
+) -> Document:
+    if (kind in (HTML, TEXT) or is_xml(kind)) and is_listing(body):
+        return read_listing(url, body, charset, kind if is_xml(kind) else XML)
+    if kind in (HTML, XHTML):
+        return read_html(url, body, charset, detail, directives, kind)
+    if kind == PDF and body:
+        return read_pdf(url, body, detail)
+    if kind != TEXT and body and kind in plugins.declared("readers"):
+        document: Document = plugins.load("readers", kind, {}, "reader")(url, body, charset, detail)
+        return dataclasses.replace(document, content_type=document.content_type or kind)
+    if kind in _TEXT_TYPES:
+        return read_text(url, body, charset, detail, kind)
+    return Document(kind)

@@ -1,0 +1,112 @@
+"""Fingerprints that tell whether two pages have the same content, or nearly.
+
+The text is cut into pieces wherever certain bytes occur, so an edit changes only the pieces that
+it touches. Each piece flips one bit of a sketch, and two sketches differ in about as many bits as
+the texts do in pieces ("odd sketches": Mitzenmacher, Pagh and Pham, WWW 2014). That measures a
+small difference exactly, where a similarity would let a large template drown it.
+
+Fingerprints are stored in crawl folders, so nothing here may change without a new format version.
+"""
+
+import re
+import struct
+from typing import NamedTuple
+
+from xxhash import xxh3_64_intdigest, xxh32_intdigest
+
+from lagotto.core.records import Document
+
+MOST_DIFFERENT_PIECES = 8
+"""About a dozen words replaced, or twice as many added."""
+PIECES_PER_DIFFERENCE = 12
+_SKETCH_BITS = 384
+_BITS = [1 << position for position in range(_SKETCH_BITS)]
+_CUT_AT = b".,;:!?kvyw" + bytes(range(0x82, 0xC0, 13))
+_CUTS = bytes.maketrans(_CUT_AT, b"\n" * len(_CUT_AT))
+_HEAD = struct.Struct("<QQH")
+_LONGEST = 200_000
+
+
+class Fingerprint(NamedTuple):
+    keys: tuple[int, ...]
+    """Signed 64-bit numbers. Pages that are the same very likely share one."""
+    data: bytes
+    """What `same_page` compares."""
+
+
+def fingerprint(document: Document, url: str = "") -> Fingerprint | None:
+    """None for a document with no text, and for a sitemap or feed.
+
+    With its `url`, a page that shows the number in its address, as a product page does, is a near
+    duplicate only of pages that show the same number.
+    """
+    if not document.text or document.listing:
+        return None
+    text = document.text.encode(errors="replace")
+    title = xxh3_64_intdigest(document.title.encode(errors="replace"))
+    exact = xxh3_64_intdigest(text, title)
+    if len(text) < 1_000:
+        exact = xxh3_64_intdigest(_pictures(document), exact)
+    if not 300 < len(text) < _LONGEST:
+        return Fingerprint((_signed(exact),), _HEAD.pack(exact, 0, 0))
+    subject = xxh3_64_intdigest(_own_number(url, text), title)
+    pieces = set(map(xxh32_intdigest, text.translate(_CUTS).split(b"\n")))
+    sketch = 0
+    for piece in pieces:
+        sketch ^= _BITS[piece % _SKETCH_BITS]
+    head = _HEAD.pack(exact, subject, min(len(pieces), 0xFFFF))
+    keys = (exact, subject ^ min(pieces), subject ^ max(pieces))
+    return Fingerprint(tuple(map(_signed, keys)), head + sketch.to_bytes(_SKETCH_BITS // 8))
+
+
+def same_page(data_a: bytes, data_b: bytes) -> bool:
+    """Whether two fingerprints are of the same text, or of the same but for a few words."""
+    exact_a, subject_a, pieces_a = _HEAD.unpack_from(data_a)
+    exact_b, subject_b, pieces_b = _HEAD.unpack_from(data_b)
+    if exact_a == exact_b:
+        return True
+    allowed = min(MOST_DIFFERENT_PIECES, min(pieces_a, pieces_b) // PIECES_PER_DIFFERENCE)
+    if subject_a != subject_b or not allowed:
+        return False
+    different = int.from_bytes(data_a[_HEAD.size :]) ^ int.from_bytes(data_b[_HEAD.size :])
+    return different.bit_count() <= allowed
+
+
+def canonical_of(url: str, document: Document) -> str:
+    """The URL that the page calls its original, if the claim is believable, or an empty string.
+
+    Sites often point every page at their home page, or every page of a list at its first.
+    """
+    canonical = document.canonical
+    if canonical == url or not canonical or document.listing:
+        return ""
+    path, own_path = (address.split("/", 3)[-1] for address in (canonical, url))
+    if not path and not re.fullmatch(r"((index|default|home)\.\w+)?(\?.*)?", own_path):
+        return ""
+    paging = re.search(r"\b(?:page|paged|p|pg|offset|start)[=/-]\d+", own_path)
+    return "" if paging and paging[0] not in path else canonical
+
+
+def _signed(key: int) -> int:
+    return key - (1 << 63)
+
+
+def _pictures(document: Document) -> bytes:
+    """The names of embedded files: on a page with little text, they are the content."""
+    sources = (link.url for link in document.links if link.kind == "src")
+    return " ".join(url.partition("?")[0].rpartition("/")[2] for url in sources).encode()
+
+
+def _own_number(url: str, text: bytes) -> bytes:
+    numbers = re.findall(r"\d+", url.split("/", 3)[-1], re.A)
+    if not numbers:
+        return b""
+    number = numbers[-1].encode()
+    position = -1
+    for _ in range(200):
+        if (position := text.find(number, position + 1)) < 0:
+            break
+        before, after = text[position - 1 : position], text[position + len(number) :][:1]
+        if not before.isdigit() and not after.isdigit():
+            return bytes(number)
+    return b""
