@@ -10,7 +10,7 @@ from typing import Any
 from lagotto.core.errors import UsageError, unknown
 from lagotto.core.textfiles import parse_toml
 
-MAX_CATEGORIES = 5000
+MAX_CATEGORIES = 2000
 MAX_DEPTH = 12
 MAX_PATH_LENGTH = 500
 MAX_CHARACTERS = 4_000_000
