@@ -4,8 +4,7 @@ import math
 import re
 import time
 from collections import OrderedDict
-from collections.abc import Iterable
-from http.cookiejar import http2time  # type: ignore[attr-defined]
+from email.utils import mktime_tz, parsedate_tz
 from typing import NamedTuple
 
 from lagotto.core.urls import domain_of, host_of, hostname_of, path_of
@@ -38,10 +37,10 @@ def _expiry(attributes: dict[str, str]) -> float:
     if re.fullmatch(r"-?[0-9]{1,18}", age := attributes.get("max-age", "")):
         return time.time() + int(age)
     try:
-        moment = http2time(attributes.get("expires", ""))
-    except (ValueError, OverflowError):
-        moment = None
-    return math.inf if moment is None else float(moment)
+        moment = parsedate_tz(attributes.get("expires", ""))
+        return mktime_tz(moment) if moment else math.inf
+    except (ValueError, OverflowError, IndexError):
+        return math.inf
 
 
 def parse_cookie(line: str, url: str) -> Cookie | None:
@@ -77,11 +76,9 @@ class CookieJar:
         self._kept: set[str] = set()
         self._bytes = 0
 
-    def keep(self, cookies: Iterable[Cookie]) -> None:
-        """Add the user's own cookies, which never make room for others."""
-        for cookie in cookies:
-            self._kept.add(domain_of(cookie.domain))
-            self.add(cookie)
+    def spare(self, host: str) -> None:
+        """The user is signed in to this site, so its cookies never make room for others."""
+        self._kept.add(domain_of(host))
 
     def add(self, cookie: Cookie) -> None:
         site = self._sites.setdefault(domain_of(cookie.domain), {})

@@ -5,6 +5,7 @@ import selectors
 import socket
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import pycurl
 
@@ -20,13 +21,14 @@ _EVENTS = {
 }
 
 
-class Handle(pycurl.Curl):
+@dataclass(slots=True)
+class Handle:
     """An easy handle that remembers the options that seldom change, to spare setting them."""
 
-    transfer: Transfer
+    curl: pycurl.Curl
     headers: Headers | None = None
-    address = ""
-    reusable = True
+    address: str = ""
+    reusable: bool = True
 
 
 class Multi:
@@ -40,7 +42,7 @@ class Multi:
     ) -> None:
         self._options, self._done = options, done
         self._idle: list[Handle] = []
-        self._active: set[Handle] = set()
+        self._active: dict[pycurl.Curl, tuple[Handle, Transfer]] = {}
         self._next_sweep = 0.0
         self._selector = selectors.DefaultSelector()
         self._bell, self._ringer = socket.socketpair()
@@ -54,16 +56,15 @@ class Multi:
     def add(self, transfer: Transfer, address: str) -> None:
         """Start a transfer. With an `address`, the connection goes there whatever DNS says."""
         handle = self._idle.pop() if self._idle else self._new_handle()
-        handle.transfer = transfer
         transfer.begin(time.monotonic())
         try:
             self._configure(handle, transfer, address)
         except (pycurl.error, ValueError) as error:
-            handle.close()
+            handle.curl.close()
             self._done(transfer, pycurl.E_URL_MALFORMAT, str(error))
             return
-        self._active.add(handle)
-        self._multi.add_handle(handle)
+        self._active[handle.curl] = handle, transfer
+        self._multi.add_handle(handle.curl)
 
     def run(self, timeout: float) -> bool:
         """Wait at most `timeout` seconds for anything to happen. True if `wake` was called."""
@@ -89,33 +90,34 @@ class Multi:
             self._ringer.send(b"\0")
 
     def close(self) -> None:
-        for handle in self._active:
-            self._multi.remove_handle(handle)
-            handle.transfer.discard()
-        for handle in (*self._active, *self._idle):
-            handle.close()
-        self._active, self._idle = set(), []
+        for handle, transfer in self._active.values():
+            self._multi.remove_handle(handle.curl)
+            self._idle.append(handle)
+            transfer.discard()
+        for handle in self._idle:
+            handle.curl.close()
+        self._active, self._idle = {}, []
         for resource in (self._multi, self._selector, self._bell, self._ringer):
             resource.close()
 
     def _new_handle(self) -> Handle:
-        handle = Handle()
+        curl = pycurl.Curl()
         for option, value in self._options.items():
-            handle.setopt(option, value)
-        return handle
+            curl.setopt(option, value)
+        return Handle(curl)
 
     @staticmethod
     def _configure(handle: Handle, transfer: Transfer, address: str) -> None:
-        setopt = handle.setopt
+        setopt = handle.curl.setopt
         setopt(pycurl.URL, transfer.url)
         setopt(pycurl.HEADERFUNCTION, transfer.lines.append)
         setopt(pycurl.WRITEFUNCTION, transfer.write)
         if handle.headers != transfer.headers:
             handle.headers = transfer.headers
-            setopt(pycurl.HTTPHEADER, [_header_line(*header) for header in transfer.headers])
+            setopt(pycurl.HTTPHEADER, [header_line(*header) for header in transfer.headers])
         if handle.address != address:
             handle.address = address
-            setopt(pycurl.CONNECT_TO, [f"::[{address}]:" if ":" in address else f"::{address}:"])
+            setopt(pycurl.CONNECT_TO, connect_to(address))
         for option, value in transfer.options().items():
             handle.reusable = False
             setopt(option, value)
@@ -132,40 +134,43 @@ class Multi:
 
     def _collect(self) -> bool:
         _, succeeded, failed = self._multi.info_read()
-        for handle in succeeded:
-            self._release(handle, 0, "")
-        for handle, code, message in failed:
-            self._release(handle, code, message)
+        for curl in succeeded:
+            self._release(curl, 0, "")
+        for curl, code, message in failed:
+            self._release(curl, code, message)
         return bool(succeeded or failed)
 
     def _sweep(self, now: float) -> None:
         """End overdue transfers. libcurl's own limit could not be extended for a large file."""
         self._next_sweep = now + SWEEP_SECONDS
-        for handle in [h for h in self._active if h.transfer.deadline <= now]:
-            if not handle.transfer.extend(now):
-                self._release(handle, OVERDUE, "")
+        for curl, (_, transfer) in list(self._active.items()):
+            if transfer.deadline <= now and not transfer.extend(now):
+                self._release(curl, OVERDUE, "")
 
-    def _release(self, handle: Handle, code: int, message: str) -> None:
-        transfer = handle.transfer
+    def _release(self, curl: pycurl.Curl, code: int, message: str) -> None:
+        handle, transfer = self._active.pop(curl)
         response = transfer.response
         response.elapsed = time.monotonic() - transfer.started
-        response.latency = handle.getinfo(pycurl.STARTTRANSFER_TIME) or response.elapsed
-        if code and not handle.getinfo(pycurl.RESPONSE_CODE):
+        response.latency = curl.getinfo(pycurl.STARTTRANSFER_TIME) or response.elapsed
+        if code and not curl.getinfo(pycurl.RESPONSE_CODE):
             # Any headers are a proxy's answer to CONNECT, and say nothing about the page.
             transfer.lines.clear()
-        self._multi.remove_handle(handle)
-        self._active.remove(handle)
-        del handle.transfer
+        self._multi.remove_handle(curl)
         if handle.reusable:
             # The callback would keep the transfer, and so the body, alive.
-            handle.setopt(pycurl.WRITEFUNCTION, len)
+            curl.setopt(pycurl.WRITEFUNCTION, len)
             self._idle.append(handle)
         else:
-            handle.close()
+            curl.close()
         self._done(transfer, code, message)
 
 
-def _header_line(name: str, value: str) -> bytes:
+def connect_to(address: str) -> list[str]:
+    """The rule that sends any host to `address`, on its own port. With no address, no rule."""
+    return [f"::[{address}]:" if ":" in address else f"::{address}:"]
+
+
+def header_line(name: str, value: str) -> bytes:
     line = f"{name}: {value}" if value else f"{name};"
     if "\r" in line or "\n" in line:
         raise ValueError(f"the header {name!r} has a line break")

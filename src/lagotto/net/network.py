@@ -10,19 +10,21 @@ from lagotto.core.protocols import Network
 from lagotto.core.records import Request, Response
 from lagotto.core.settings import Settings
 from lagotto.core.urls import host_of, hostname_of
-from lagotto.net import setup
+from lagotto.net import failures, lenient, setup
 from lagotto.net.bodies import BodyRules
 from lagotto.net.curl import Multi
 from lagotto.net.dns import Answer, Names, Resolver, system_resolver
 from lagotto.net.fetchers import Fetchers, fetch_safely
+from lagotto.net.ftp import FtpTransfer
 from lagotto.net.identity import Identity
+from lagotto.net.local import FolderFetcher
 from lagotto.net.threads import Threads
 from lagotto.net.transfer import Terms, Transfer
 from lagotto.net.turns import Turns
 from lagotto.policy.addresses import AddressGuard, literal_address
 
 DNS_THREADS = 64
-FETCHER_THREADS = 8
+FETCHER_THREADS = 32
 _UNREACHED = (pycurl.E_COULDNT_CONNECT, pycurl.E_OPERATION_TIMEDOUT)
 
 
@@ -36,10 +38,16 @@ class LiveNetwork(Network):
         self._guard = AddressGuard(settings)
         self._identity = Identity(settings)
         self._terms = Terms(BodyRules(settings), spool_dir, settings.timeout, bool(self._proxy))
+        self._folders = FolderFetcher(settings, spool_dir)
         self._fetchers = Fetchers(settings)
+        self._options = setup.curl_options(settings, self._proxy)
+        # An HTTP proxy speaks FTP for us, and answers in HTTP.
+        ftp = Transfer if self._proxy.startswith("http") else FtpTransfer
+        self._transfers = {"http": Transfer, "https": Transfer, "ftp": ftp}
+        self._faulty_hosts: set[str] = set()
         # The engine may exceed its concurrency with robots.txt and requests that were stalled.
         sockets = setup.socket_allowance(2 * settings.concurrency + setup.IDLE_CONNECTIONS)
-        self._multi = Multi(setup.curl_options(settings, self._proxy), sockets, self._finish)
+        self._multi = Multi(self._options, sockets, self._finish)
         self._turns = Turns(max(settings.per_ip, settings.per_host), sockets, self._send)
         self._lookups = Threads(DNS_THREADS, self._multi.wake)
         self._workers = Threads(FETCHER_THREADS, self._multi.wake)
@@ -49,8 +57,10 @@ class LiveNetwork(Network):
 
     def start(self, request: Request) -> None:
         scheme, host = request.url.partition(":")[0], host_of(request.url)
-        if scheme in ("http", "https") and host:
-            self._locate(Transfer(request, host, self._terms))
+        if scheme == "file" or self._folders.mount_for(request.url):
+            self._workers.submit(partial(fetch_safely, self._folders, request), self._deliver)
+        elif host and scheme in self._transfers:
+            self._locate(self._transfers[scheme](request, host, self._terms))
         elif refusal := self._guard.refusal(host):
             self._deliver(Response(request, refused=refusal))
         elif fetcher := self._fetchers.for_scheme(scheme):
@@ -79,6 +89,7 @@ class LiveNetwork(Network):
 
     def trust(self, url: str) -> None:
         self._guard.trust(url)
+        self._folders.trust(url)
 
     def close(self) -> None:
         self._lookups.close()
@@ -112,16 +123,25 @@ class LiveNetwork(Network):
 
     def _send(self, transfer: Transfer) -> None:
         self._identity.present(transfer)
-        self._multi.add(transfer, "" if self._proxy else transfer.response.address)
+        address = "" if self._proxy else transfer.response.address
+        if transfer.host in self._faulty_hosts:
+            work = partial(lenient.perform, transfer, address, self._options)
+            self._workers.submit(work, lambda result: self._finish(transfer, *result))
+        else:
+            self._multi.add(transfer, address)
 
     def _finish(self, transfer: Transfer, code: int, detail: str) -> None:
         address = transfer.response.address
         if code in _UNREACHED and transfer.addresses and not transfer.lines:
             self._names.demote(hostname_of(transfer.host), address)
             self._try_next_address(transfer)
+        elif transfer.goes_on(code):
+            self._turns.enter(transfer)
         else:
+            if code in failures.FORGIVABLE and transfer.url.startswith("http"):
+                self._faulty_hosts.add(transfer.host)
             response = transfer.finish(code, detail)
-            self._identity.receive(response)
+            self._identity.receive(response, transfer.host)
             self._deliver(response)
         self._turns.leave(address)
 

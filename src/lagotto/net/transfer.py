@@ -59,6 +59,7 @@ class Transfer:
         self.request, self.host, self.terms = request, host, terms
         self.url, self.payload = request.url, request.body
         self.headers: Headers = []
+        self.user_password = ""
         self.addresses: list[str] = []
         """The checked addresses that are left to try. Empty for a name behind a proxy."""
         self.response = Response(request)
@@ -124,11 +125,17 @@ class Transfer:
         self.deadline = now + self.terms.timeout
         return True
 
+    def goes_on(self, code: int) -> bool:
+        """Whether libcurl's result leaves a further step to take."""
+        return False
+
     def finish(self, code: int, detail: str) -> Response:
         """The response, given libcurl's result."""
         response = self.response
         try:
             plan = self._plan or self._decide(b"")
+            if not code and response.status == 200 and not self.has_head():
+                code = pycurl.E_PARTIAL_FILE
             if code and not self._ended_by_us:
                 self._note_failure(code, detail)
             elif plan.file and not response.skipped:
@@ -195,7 +202,7 @@ class Transfer:
                 code, detail, self.host, self.terms.proxied
             )
         if not self.has_head():
-            response.status, response.headers = 0, []
+            response.status, response.reason, response.headers = 0, "", []
         elif not response.skipped:
             response.truncated = "time" if overdue else "disconnect"
 
