@@ -22,9 +22,8 @@ from lagotto.extract.sniffing import HTML
 
 MAX_TITLE = 1_000
 _BLOCKS = (
-    "address article aside blockquote caption center dd details dialog div dl dt fieldset "
-    "figcaption figure footer form h1 h2 h3 h4 h5 h6 header legend li main menu nav ol option p "
-    "pre section summary table tr ul"
+    "address article aside blockquote center details dialog div dl fieldset figcaption figure "
+    "footer form h1 h2 h3 h4 h5 h6 header legend main menu nav ol p pre section summary table ul"
 )
 _SOURCES: dict[str, tuple[str, Role]] = {
     **dict.fromkeys(("frame", "iframe"), ("src", "page")),
@@ -35,8 +34,7 @@ _SOURCES: dict[str, tuple[str, Role]] = {
 }
 _UNSEEN = ("script", "style", "title", "noscript", "noframes", "noembed", "iframe", "datalist")
 _BLOCK, _GAP, _LINE, _ANCHOR, _OTHER = 1, 2, 4, 8, 16
-_SPACES = re.compile("  +")
-_BREAKS = re.compile(f"{BREAK}[ {BREAK}]*")
+_SPACES = re.compile("   *")
 _SELF_CLOSED = re.compile(rb"<(script|title|style|textarea|iframe|a)(\s[^<>]*+(?<=/)|/)>")
 
 
@@ -46,7 +44,7 @@ def _actions() -> dict[int, int]:
     for names, action in (
         (_BLOCKS.split(), _BLOCK),
         (("td", "th", "button", "label"), _GAP),
-        (("br", "hr"), _LINE),
+        (("br", "hr", "li", "dt", "dd", "tr", "caption", "option"), _LINE),
         (("a", "area"), _ANCHOR),
         ((*_SOURCES, *_UNSEEN, "base", "link", "meta", "form", "pre"), _OTHER),
     ):
@@ -57,6 +55,9 @@ def _actions() -> dict[int, int]:
 
 
 _ACTIONS = _actions()
+# Once glibc has freed a block this large, it stops giving the parser's memory back to the system
+# after each page. Mapping it in again would double the time that parsing takes.
+bytes(16_000_000)
 
 
 def prepare(body: bytes, charset: str) -> tuple[bytes, str, str]:
@@ -119,7 +120,7 @@ class _Page:
             elif action == _GAP:
                 node.insert_after(" ")
             elif action == _LINE:
-                node.insert_after(BREAK)
+                node.insert_before(BREAK)
             if action & _OTHER:
                 self.elements.setdefault(node.tag or "", []).append(node)
 
@@ -139,7 +140,7 @@ class _Page:
         text = self._tree.body.text_lexbor() if self._tree.body else ""
         for space in "\n\t\r\f\xa0":
             text = text.replace(space, " ")
-        return _BREAKS.sub("\n", _SPACES.sub(" ", text)).replace(" \n", "\n").strip()
+        return _SPACES.sub(" ", "\n".join(filter(None, map(str.strip, text.split(BREAK)))))
 
     def looks_empty(self, text: str) -> bool:
         """Whether scripts probably make the content: there is next to none, or a bare mount."""
@@ -166,14 +167,16 @@ class _Page:
 
     def _anchor_links(self, resolver: Resolver, surroundings: Surroundings | None) -> list[Link]:
         links: list[Link] = []
-        urls: dict[str, str] = {}
+        known = resolver.known.get
+        stays_here = resolver.base == self._url
         for node in self._anchors:
             attributes = node.attributes
             if (href := attributes.get("href") or attributes.get("xlink:href")) is None:
                 continue
             reference, mark, _ = href.partition("#")
-            if (url := urls.get(reference)) is None:
-                url = urls[reference] = resolver.resolve(reference)
+            if stays_here and not reference:
+                continue
+            url = known(reference) or resolver.resolve(reference)
             if not url or (mark and url == self._url):
                 continue
             anchor = " ".join(node.text_lexbor()[:MAX_ANCHOR].split()) or _label(node)

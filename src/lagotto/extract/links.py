@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from urllib.parse import quote_from_bytes
 
 from lagotto.core.records import Link
@@ -16,49 +17,56 @@ _SPACE = "".join(map(chr, range(33)))
 _ASCII = bytes(range(33, 127))
 # Paths that the URL parser would leave as they are: no dot segments, nothing to escape.
 _PLAIN_PATH = re.compile(r"/?(?:[\w~-][\w~.,()+-]*+/?)++", re.A).fullmatch
+# A reference with no path keeps the page's own, and a query is sent in the page's encoding.
+_DEPENDS_ON_PAGE = re.compile(r"(?:[^:/?#]*+:)?[\0- ]*+(?:[?#]|\Z)|[^?]*+\?.*[^\0-~]", re.S).match
 _SRCSET_CANDIDATE = re.compile(r"[\s,]*+(\S*[^\s,])(?:,++|(?:[^,(]++|\([^)]*+\)?)*+)", re.A)
 _REFRESH = re.compile(
     r"""\s*[\d.]+\s*[;,\s]\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.*))""", re.I | re.S
 )
 _WRITTEN_URL = re.compile(r"""(?:https?|ftp)://[^\s<>"`\x00-\x1f\u2018-\u201f\u3000-\u303f]++""")
-_CACHE_SIZE = 30_000
-_resolved: dict[tuple[str, str], str] = {}
+_KNOWN_PER_FOLDER = 2_000
+
+
+@lru_cache(maxsize=32)
+def _known_in(folder: str) -> dict[str, str]:
+    return {}
 
 
 class Resolver:
-    """Resolves the references of one document.
-
-    Pages of a site repeat each other's links, so results are shared by all pages in a folder.
-    """
+    """Resolves the references of one document."""
 
     def __init__(self, base: str, encoding: str = UTF8) -> None:
-        self._base = base
+        self.base = base
         self._encoding = UTF8 if encoding.startswith(("utf-16", "replacement")) else encoding
         self._folder = base.partition("?")[0].rpartition("/")[0] + "/"
         self._origin = origin_of(base)
         self._on_web = base.startswith("http")
+        self.known = _known_in(self._folder)
+        """Results that hold for every page in this folder: pages repeat each other's links."""
 
     def resolve(self, reference: str) -> str:
         """The URL without its fragment, or an empty string if it is nothing to fetch."""
-        reference = reference.partition("#")[0] if "#" in reference else reference.rstrip(_SPACE)
+        if url := self.known.get(reference):
+            return url
+        if len(reference) > 300 or len(self._folder) > 1_000:
+            return self._parse(reference)
         if self._on_web and _PLAIN_PATH(reference):
             url = (self._origin if reference[0] == "/" else self._folder) + reference
-            return url if len(url) <= MAX_URL_LENGTH else self._parse(reference)
-        if "?" in reference or len(reference) > 200 or len(reference.strip(_SPACE)) < 7:
-            return self._parse(reference)
-        key = (self._folder, reference)
-        if (known := _resolved.get(key)) is None:
-            if len(_resolved) >= _CACHE_SIZE:
-                _resolved.clear()
-            known = _resolved[key] = self._parse(reference)
-        return known
+        else:
+            url = self._parse(reference)
+            if _DEPENDS_ON_PAGE(reference):
+                return url
+        if len(self.known) >= _KNOWN_PER_FOLDER:
+            self.known.clear()
+        self.known[reference] = url
+        return url
 
     def _parse(self, reference: str) -> str:
         if self._encoding != UTF8 and not reference.isascii():
             path, mark, query = reference.partition("?")
             reference = path + mark + encode_query(query, self._encoding)
+        url = normalise(reference[: 2 * MAX_URL_LENGTH], self.base)
         # One character past the limit is enough for the crawl to refuse the URL and say why.
-        url = normalise(reference[: MAX_URL_LENGTH + 1] + "#", self._base)
         return url[: MAX_URL_LENGTH + 1] if url and url.startswith(_SCHEMES) else ""
 
 

@@ -19,8 +19,9 @@ _NEVER_NEST = frozenset(
     b"meta option p param source tbody td tfoot th thead tr track wbr".split()
 )
 _FORMATTING_WITH_ATTRIBUTES = re.compile(
-    rb"<(?:%b)[\s/][^>]*+" % b"|".join(sorted(_FORMATTING)), re.I
+    rb"<[bcefinstuBCEFINSTU](?:[iomtIOMT][a-zA-Z]*+)?+[\s/][^>]*+"
 )
+"""It also takes a few other tags, such as `<img>`, which is quicker than telling them apart."""
 _TOKEN = re.compile(
     rb"""<!--(?:-?>|.*?(?:--!?>|\Z))
     |<(/?)([a-z][^\s/>]*+)((?:[^>=]++|=\s*+(?:"[^"]*+"?|'[^']*+'?)?)*+)>?
@@ -40,14 +41,14 @@ def tame(html: bytes) -> tuple[bytes, str]:
 
 def _could_be_costly(html: bytes) -> bool:
     """A quick test that nearly all real pages pass, to spare them the scan of every tag."""
-    if len(html) < 4_000:
+    if len(html) < 10_000:
         return False
     if len(html) > 1_000_000:
         return True
     if any(html.find(b"<", at, at + _WINDOW) < 0 for at in range(0, len(html) - _WINDOW, _WINDOW)):
         return True
     tags = html.count(b"<")
-    if tags < 500:
+    if tags < 1_500:
         return False
     # The parser keeps at most three formatting elements that are alike.
     return tags > 30_000 or tags * len(set(_FORMATTING_WITH_ATTRIBUTES.findall(html))) > MAX_COPIES

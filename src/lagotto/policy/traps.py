@@ -1,28 +1,183 @@
-"""Crawler traps: families of URLs that never end and bring nothing new."""
+"""Crawler traps: families of URLs that never end and bring nothing new.
 
+Only what a URL gives away is refused on sight. Everything else is cut on evidence, after a long
+run of pages that brought nothing, so the size of a site alone never counts against it.
+"""
+
+import json
+import re
+from collections.abc import Callable
+from functools import lru_cache
+
+from lagotto.core.patterns import compile_pattern
 from lagotto.core.records import Document
 from lagotto.core.settings import Settings
+from lagotto.core.urls import domain_of, host_of, origin_of
+from lagotto.policy import calendars, facets
+from lagotto.policy.aliases import Aliases
+from lagotto.policy.calendars import Calendar
+from lagotto.policy.copies import Family, Offspring
 from lagotto.policy.duds import dud
 from lagotto.policy.duplicates import Fingerprint
+from lagotto.policy.facets import Facets
+from lagotto.policy.recent import Recent
+from lagotto.policy.trap_urls import growth, is_logout
 
 __all__ = ["Traps", "dud"]
 
+_NUMBER = re.compile(r"(?:(?<=[/=])-)?\d+")
+_ARBITRARY_VALUE = re.compile(r"=(?![a-z_]{1,12}(?:&|$))[^&]*")
+
+
+@lru_cache(maxsize=64)
+def _shape(url: str) -> str:
+    """What the URLs from one template have in common, such as `http://a.org/item/#?sort=price`."""
+    start = url.find("/", 8)
+    rest = calendars.without_month(url[start:])
+    path, mark, query = rest.partition("?")
+    if query:
+        query = "&".join(sorted(set(_ARBITRARY_VALUE.sub("=#", query).split("&"))))
+    return (url[:start] + _NUMBER.sub("#", path) + mark + query)[:300]
+
+
+def _section(url: str) -> str:
+    """The domain and first folder, such as `a.org/docs/*`: the family of URLs with random names."""
+    parts = url.split("/", 4)
+    name, mark, _ = parts[3].partition("?")
+    start = name[:100] + (mark or "/") if mark or len(parts) > 4 else ""
+    return f"{domain_of(parts[2])}/{start}*"
+
+
+def _prefix(shape: str) -> str:
+    return re.split(r"#|\?", shape, maxsplit=1)[0]
+
 
 class Traps:
+    """Watches the pages of a crawl, and refuses the URLs that lead nowhere."""
+
     def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+        self._exempt = [compile_pattern(pattern) for pattern in settings.not_trap]
+        self._logged_in = any(
+            (settings.login_url, settings.cookies, settings.auth, settings.header)
+        )
+        self._families: Recent[str, Family] = Recent(40_000)
+        self._calendars: Recent[str, Calendar] = Recent(500)
+        self._facets: Recent[str, Facets] = Recent(500)
+        self._aliases = Aliases()
+        self._offspring = Offspring()
+        self._spent_calendars: Recent[str, str] = Recent(10_000)
+        self._spent_copies: Recent[str, str] = Recent(10_000)
+        self._wary: Recent[str, bool] = Recent(20_000)
+        """The domains on which something is cut. Other URLs need no closer look."""
 
     def refusal(self, url: str) -> str:
-        folders = url.split("/")
-        return "the path repeats itself" if len(folders) - len(set(folders)) > 5 else ""
+        """Why a normalised URL should not be fetched, or an empty string."""
+        if self._logged_in and is_logout(url):
+            # Turning trap detection off must not end the session.
+            named = any(match(url) and not match("http://a/") for match in self._exempt)
+            return "" if named else "logout link: it would end the session"
+        reason = growth(url) or self._learned_refusal(url)
+        return reason if reason and not any(match(url) for match in self._exempt) else ""
+
+    def _learned_refusal(self, url: str) -> str:
+        if twin := self._aliases.fetched_twin(url):
+            return f"host alias: the same page was fetched as {twin}"
+        if (
+            not self._wary
+            or not url.startswith("http")
+            or domain_of(host_of(url)) not in self._wary
+        ):
+            return ""
+        listing, values = facets.split_filters(url)
+        if (filters := self._facets.get(listing)) and filters.is_spent(values):
+            return (
+                f"faceted filters: {facets.PATIENCE} combinations in a row "
+                f"under {listing} showed nothing new"
+            )
+        shape = _shape(url)
+        if reason := self._spent_calendars.get(shape):
+            return reason
+        # What only real pages link to is fetched, however much it looks like the copies.
+        if url in self._offspring:
+            return self._spent_copies.get(shape) or self._spent_copies.get(_section(url), "")
+        return ""
 
     def observe(
         self, url: str, document: Document, fingerprint: Fingerprint | None, barren: bool
     ) -> None:
-        pass
+        """Learn from a fetched page. It is `barren` if it is a duplicate or a dud."""
+        if document.listing or not url.startswith("http") or not (document.text or document.links):
+            return
+        content = fingerprint.keys[-1] if fingerprint else 0
+        if fingerprint:
+            self._aliases.observe(url, origin_of(url), content, barren)
+        shape, section_name = _shape(url), _section(url)
+        known = self._families.get(shape)
+        family = self._families.put(shape, known or Family(dated=calendars.has_date(url)))
+        section = self._families.put(section_name, self._families.get(section_name) or Family())
+        if not barren:
+            family.saw_fresh()
+            section.saw_fresh()
+        elif not family.dated:
+            original = 0 if dud(200, document) else content
+            self._observe_copy(url, document, original, _shape if known else _section)
+        if family.dated:
+            self._observe_calendar(url, shape, document)
+        elif facets.is_combination(url, document):
+            self._observe_combination(url, document)
+
+    def _observe_calendar(self, url: str, shape: str, document: Document) -> None:
+        prefix = _prefix(shape)
+        calendar = self._calendars.put(prefix, self._calendars.get(prefix) or Calendar())
+        calendar.observe(url, shape, document)
+        if calendar.is_spent(shape):
+            run = f"{calendars.PATIENCE} pages in a row like {shape}"
+            self._spent_calendars.put(shape, f"calendar: {run} differed only in dates")
+            self._beware(url)
+
+    def _observe_copy(
+        self, url: str, document: Document, original: int, name_of: Callable[[str], str]
+    ) -> None:
+        children = self._offspring.adopt(link.url for link in document.links if link.role == "page")
+        name = name_of(url)
+        if name in self._spent_copies or name not in map(name_of, children):
+            return
+        family = self._families.get(name) or Family()
+        family.saw_copy(original)
+        if family.is_spent():
+            run = f"{family.streak:,} pages in a row like {name}"
+            self._spent_copies.put(name, f"endless duplicates: {run} were copies or error pages")
+            self._beware(url)
+
+    def _observe_combination(self, url: str, document: Document) -> None:
+        listing, values = facets.split_filters(url)
+        filters = self._facets.put(listing, self._facets.get(listing) or Facets())
+        filters.observe(values, document)
+        if filters.streak >= facets.PATIENCE:
+            self._beware(url)
+
+    def _beware(self, url: str) -> None:
+        self._wary.put(domain_of(host_of(url)), True)
 
     def state(self) -> bytes:
-        return b""
+        """The cuts. Evidence for those not yet made is gathered again after a restart."""
+        spent = {n: f.values for n, f in self._facets.items() if f.streak >= facets.PATIENCE}
+        parts = {
+            "calendars": self._spent_calendars,
+            "copies": self._spent_copies,
+            "facets": spent,
+            "twins": self._aliases.twins,
+            "domains": self._wary,
+        }
+        return json.dumps(parts, default=sorted).encode()
 
     def load(self, state: bytes) -> None:
-        pass
+        if not state:
+            return
+        parts = json.loads(state)
+        self._spent_calendars.update(parts["calendars"])
+        self._spent_copies.update(parts["copies"])
+        self._aliases.twins.update(parts["twins"])
+        self._wary.update(parts["domains"])
+        for listing, values in parts["facets"].items():
+            self._facets.put(listing, Facets(facets.PATIENCE, set(values)))

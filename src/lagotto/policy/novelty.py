@@ -1,0 +1,38 @@
+"""Whether a page shows anything that its neighbours have not."""
+
+import re
+from collections.abc import Iterable
+
+from xxhash import xxh32_intdigest
+
+_NOISE = re.compile(
+    r"\d\d?:\d\d:\d\d(?:[.,]\d+)?|\d+\.\d{3,}|\b(?=[a-f]*\d)[\da-f-]{16,}\b|\b\d{10,}"
+)
+_BITS = 1 << 17
+
+
+def without_noise(text: str) -> str:
+    """Lower-case text without what changes on every request: clock times, timings and tokens."""
+    return _NOISE.sub("", text)
+
+
+class Novelty:
+    """A set of strings in a fixed 16 KB. When it fills up it starts again."""
+
+    __slots__ = ("_bits", "_count")
+
+    def __init__(self) -> None:
+        self._bits = bytearray(_BITS // 8)
+        self._count = 0
+
+    def add(self, items: Iterable[str]) -> bool:
+        """Remember the items, and say whether any was new."""
+        if self._count > _BITS // 4:
+            self._bits, self._count = bytearray(_BITS // 8), 0
+        before = self._count
+        for item in items:
+            byte, bit = divmod(xxh32_intdigest(item.encode(errors="replace")) % _BITS, 8)
+            if not self._bits[byte] >> bit & 1:
+                self._bits[byte] |= 1 << bit
+                self._count += 1
+        return self._count > before
