@@ -1,4 +1,4 @@
-"""HTML and XHTML: the title, the visible text and every link, from one walk over the tree."""
+"""HTML and XHTML: the title, the visible text and every link."""
 
 import re
 
@@ -7,7 +7,8 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNod
 from lagotto.core.records import Document, Link, Role
 from lagotto.extract.charsets import to_utf8
 from lagotto.extract.directives import Directives, role_of_relation
-from lagotto.extract.link_context import BREAK, Surroundings
+from lagotto.extract.html_text import keep_lines, lay_out, mark_blocks, tag_ids
+from lagotto.extract.link_context import Surroundings
 from lagotto.extract.links import (
     MAX_ANCHOR,
     MAX_LINKS,
@@ -18,13 +19,11 @@ from lagotto.extract.links import (
     srcset_urls,
 )
 from lagotto.extract.markup_limits import tame
-from lagotto.extract.sniffing import HTML
+from lagotto.extract.sniffing import XHTML
 
 MAX_TITLE = 1_000
-_BLOCKS = (
-    "address article aside blockquote center details dialog div dl fieldset figcaption figure "
-    "footer form h1 h2 h3 h4 h5 h6 header legend main menu nav ol p pre section summary table ul"
-)
+SKIMMED_FROM = 3_000
+"""The characters of text, white space aside, from which a page may be skimmed."""
 _SOURCES: dict[str, tuple[str, Role]] = {
     **dict.fromkeys(("frame", "iframe"), ("src", "page")),
     **dict.fromkeys(("img", "script", "source", "video", "audio", "track"), ("src", "asset")),
@@ -32,49 +31,33 @@ _SOURCES: dict[str, tuple[str, Role]] = {
     **dict.fromkeys(("blockquote", "q", "ins", "del"), ("cite", "page")),
     "object": ("data", "asset"),
 }
-_UNSEEN = ("script", "style", "title", "noscript", "noframes", "noembed", "iframe", "datalist")
-_BLOCK, _GAP, _LINE, _ANCHOR, _OTHER = 1, 2, 4, 8, 16
-_SPACES = re.compile("   *")
+_FALLBACKS = ("title", "noscript", "noframes", "noembed", "iframe", "datalist")
+_ANCHORS = tag_ids(("a", "area"))
+_WANTED = _ANCHORS | tag_ids((*_SOURCES, *_FALLBACKS, "style", "base", "link", "meta", "form"))
 _SELF_CLOSED = re.compile(rb"<(script|title|style|textarea|iframe|a)(\s[^<>]*+(?<=/)|/)>")
 
-
-def _actions() -> dict[int, int]:
-    """What the walk does at each kind of element, by the parser's id for it."""
-    parser, actions = LexborHTMLParser(""), dict[int, int]()
-    for names, action in (
-        (_BLOCKS.split(), _BLOCK),
-        (("td", "th", "button", "label"), _GAP),
-        (("br", "hr", "li", "dt", "dd", "tr", "caption", "option"), _LINE),
-        (("a", "area"), _ANCHOR),
-        ((*_SOURCES, *_UNSEEN, "base", "link", "meta", "form", "pre"), _OTHER),
-    ):
-        for name in names:
-            tag_id = parser.create_node(name).tag_id
-            actions[tag_id] = actions.get(tag_id, 0) | action
-    return actions
-
-
-_ACTIONS = _actions()
 # Once glibc has freed a block this large, it stops giving the parser's memory back to the system
 # after each page. Mapping it in again would double the time that parsing takes.
 bytes(16_000_000)
 
 
-def prepare(body: bytes, charset: str) -> tuple[bytes, str, str]:
+def prepare(body: bytes, charset: str, kind: str) -> tuple[bytes, str, str]:
     """Markup that is safe to parse, in UTF-8, with its encoding and the limit that it broke."""
     html, encoding = to_utf8(body, charset)
-    html, problem = tame(html)
-    if html.startswith(b"<?xml"):
+    if kind == XHTML:
         # To an HTML parser, `<script/>` would swallow the rest of the page.
         html = _SELF_CLOSED.sub(rb"<\1\2></\1>", html)
+    html, problem = tame(html)
     return html, encoding, problem
 
 
 def read_html(
-    url: str, body: bytes, charset: str, detail: bool, directives: Directives, kind: str = HTML
+    url: str, kind: str, body: bytes, charset: str, directives: Directives, detail: bool, skim: bool
 ) -> Document:
-    html, encoding, problem = prepare(body, charset)
+    html, encoding, problem = prepare(body, charset, kind)
     page = _Page(url, LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS), directives)
+    if detail or not skim or len(html) < 2 * SKIMMED_FROM:
+        page.mark()
     links = page.links(encoding, detail)
     text = page.text()
     problem = problem or (TOO_MANY_LINKS if page.overflowed else "")
@@ -99,30 +82,25 @@ class _Page:
         self.elements: dict[str, list[LexborNode]] = {}
         self.canonical = ""
         self.overflowed = False
-        self._walk()
+        self._marked = False
+        self._sort_elements()
         self._scripts = [_is_program(node) for node in self.elements.get("script", ())]
         self._titles = [node.text_lexbor() for node in self._named("title") if _names_page(node)]
         for node in self._named("script", "style"):
             node.decompose(recursive=False)
 
-    def _walk(self) -> None:
-        """Sort out the elements that matter, and mark the edges of blocks in the text."""
+    def _sort_elements(self) -> None:
         assert self._tree.root
-        action_for, anchors = _ACTIONS.get, self._anchors
-        for node in self._tree.root.traverse():
-            if not (action := action_for(node.tag_id)):
-                continue
-            if action == _ANCHOR:
-                anchors.append(node)
-            elif action & _BLOCK:
-                node.insert_before(BREAK)
-                node.insert_after(BREAK)
-            elif action == _GAP:
-                node.insert_after(" ")
-            elif action == _LINE:
-                node.insert_before(BREAK)
-            if action & _OTHER:
+        for node in [node for node in self._tree.root.traverse() if node.tag_id in _WANTED]:
+            if node.tag_id in _ANCHORS:
+                self._anchors.append(node)
+            else:
                 self.elements.setdefault(node.tag or "", []).append(node)
+
+    def mark(self) -> None:
+        if self._tree.body and not self._marked:
+            mark_blocks(self._tree.body)
+        self._marked = True
 
     def _named(self, *names: str) -> list[LexborNode]:
         return [node for name in names for node in self.elements.get(name, ())]
@@ -132,15 +110,17 @@ class _Page:
 
     def text(self) -> str:
         """The visible text. This takes the tree apart, so it comes after `links`."""
-        for node in self._named(*_UNSEEN[2:]):
+        if (body := self._tree.body) is None:
+            return ""
+        for node in self._named(*_FALLBACKS):
             if node.tag != "noscript" or _asks_for_scripts(node):
                 node.decompose(recursive=False)
-        for node in reversed(self._named("pre")[:5_000]):
-            node.replace_with(node.text_lexbor().replace("\n", BREAK))
-        text = self._tree.body.text_lexbor() if self._tree.body else ""
-        for space in "\n\t\r\f\xa0":
-            text = text.replace(space, " ")
-        return _SPACES.sub(" ", "\n".join(filter(None, map(str.strip, text.split(BREAK)))))
+        if not self._marked and _is_long(text := body.text_lexbor()):
+            return text
+        self.mark()
+        for node in reversed(self._tree.tags("pre")[:5_000]):
+            keep_lines(node)
+        return lay_out(body.text_lexbor())
 
     def looks_empty(self, text: str) -> bool:
         """Whether scripts probably make the content: there is next to none, or a bare mount."""
@@ -179,7 +159,9 @@ class _Page:
             url = known(reference) or resolver.resolve(reference)
             if not url or (mark and url == self._url):
                 continue
-            anchor = " ".join(node.text_lexbor()[:MAX_ANCHOR].split()) or _label(node)
+            if "\0" in (anchor := node.text(separator="\0")):
+                anchor = self._joined_text(node)
+            anchor = " ".join(anchor[:MAX_ANCHOR].split()) or _label(node)
             relation = attributes.get("rel")
             role = "nofollow" if relation and "nofollow" in relation.lower() else "page"
             context, path = surroundings.of(node, anchor) if surroundings else ("", "")
@@ -188,6 +170,11 @@ class _Page:
             if len(links) > MAX_LINKS:
                 break
         return links
+
+    def _joined_text(self, node: LexborNode) -> str:
+        if not self._marked:
+            mark_blocks(node)
+        return node.text_lexbor()
 
     def _other_references(self) -> list[tuple[str, str, str, Role]]:
         """The reference, anchor text, kind and role of each link that is not an `<a>`."""
@@ -223,6 +210,10 @@ class _Page:
                     self.overflowed = True
                     return found
         return found
+
+
+def _is_long(text: str) -> bool:
+    return len(text) > 10 * SKIMMED_FROM or len(text) - text.count(" ") > SKIMMED_FROM
 
 
 def _label(anchor: LexborNode) -> str:

@@ -2,10 +2,9 @@
 
 from selectolax.lexbor import LexborNode
 
+from lagotto.extract.html_text import BREAK
 from lagotto.extract.links import squeeze
 
-BREAK = "\x1e"
-"""Marks the edge of a block in the tree's text. Python counts it as white space."""
 REACH = 100
 """How many characters of context are taken on each side of a link."""
 PATH_LENGTH = 6

@@ -36,13 +36,15 @@ def read(
     body: bytes,
     *,
     detail: bool = False,
+    skim: bool = False,
     limit: int = DEFAULT_LIMIT,
     token: str = TOKEN,
 ) -> Document:
     """Read a body as it was sent. This never raises: a fault becomes the document's `problem`.
 
     `detail` fills in the context and tag path of links. `limit` caps the decompressed size.
-    `token` is our name in robots tags.
+    `token` is our name in robots tags. `skim` is for callers that only fingerprint the text:
+    a long page then keeps the white space of its source, which saves a third of the time.
     """
     directives = Directives(url, token)
     stated, charset, (body, problem) = _unpack(headers, body, limit)
@@ -51,7 +53,12 @@ def read(
         for name, value in headers:
             if (name := name.lower()) in robots.HEADERS:
                 directives.read_header(name, value)
-        document = _dispatch(url, kind, body, charset, detail, directives)
+        if (kind in (HTML, TEXT) or is_xml(kind)) and is_listing(body):
+            document = read_listing(url, body, charset, kind if is_xml(kind) else XML)
+        elif kind in (HTML, XHTML):
+            document = read_html(url, kind, body, charset, directives, detail, skim)
+        else:
+            document = _read_other(url, kind, body, charset, detail)
     except Exception as error:
         document = Document(kind, problem=f"it cannot be read: {error or type(error).__name__}")
     if problem:
@@ -62,9 +69,9 @@ def read(
 def html_of(headers: Headers, body: bytes, limit: int = DEFAULT_LIMIT) -> str:
     """A response's HTML, decoded and safe to parse. It is empty for any other type."""
     stated, charset, (body, _) = _unpack(headers, body, limit)
-    if sniff(stated, body) not in (HTML, XHTML):
+    if (kind := sniff(stated, body)) not in (HTML, XHTML):
         return ""
-    return prepare(body, charset)[0].decode(errors="replace")
+    return prepare(body, charset, kind)[0].decode(errors="replace")
 
 
 def _unpack(headers: Headers, body: bytes, limit: int) -> tuple[str, str, Decoded]:
@@ -96,13 +103,7 @@ def _packed_type(stated: str, body: bytes) -> str:
     return HTML if stated == HTML and sniff("", head) == HTML else ""
 
 
-def _dispatch(
-    url: str, kind: str, body: bytes, charset: str, detail: bool, directives: Directives
-) -> Document:
-    if (kind in (HTML, TEXT) or is_xml(kind)) and is_listing(body):
-        return read_listing(url, body, charset, kind if is_xml(kind) else XML)
-    if kind in (HTML, XHTML):
-        return read_html(url, body, charset, detail, directives, kind)
+def _read_other(url: str, kind: str, body: bytes, charset: str, detail: bool) -> Document:
     if kind == PDF and body:
         return read_pdf(url, body, detail)
     if kind != TEXT and body and kind in plugins.declared("readers"):

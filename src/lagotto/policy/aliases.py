@@ -25,10 +25,9 @@ class Aliases:
         self._content: Recent[int, int] = Recent(_REMEMBERED_PAGES)
 
     def fetched_twin(self, url: str) -> str:
-        """The same path on the twin origin, if it has been fetched there."""
+        """The twin origin, if the same path has been fetched from it."""
         if self.twins and (twin := self.twins.get(origin := origin_of(url))):
-            other = twin + url[len(origin) :]
-            return other if hash(other) in self._content else ""
+            return twin if hash(twin + url[len(origin) :]) in self._content else ""
         return ""
 
     def observe(self, url: str, origin: str, content: int, barren: bool) -> None:

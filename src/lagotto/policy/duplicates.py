@@ -17,13 +17,16 @@ from xxhash import xxh3_64_intdigest, xxh32_intdigest
 from lagotto.core.records import Document
 
 MOST_DIFFERENT_PIECES = 8
-"""About a dozen words replaced, or twice as many added."""
-PIECES_PER_DIFFERENCE = 12
+"""About fifteen words replaced, or twice as many added."""
+PIECES_PER_DIFFERENCE = 10
 _SKETCH_BITS = 384
 _BITS = [1 << position for position in range(_SKETCH_BITS)]
-_CUT_AT = b".,;:!?kvyw" + bytes(range(0x82, 0xC0, 13))
+# Letters, and last bytes of UTF-8, that give pieces of some 25 bytes in most languages.
+_CUT_AT = b"kvy\x82\x9c\xb6"
 _CUTS = bytes.maketrans(_CUT_AT, b"\n" * len(_CUT_AT))
-_HEAD = struct.Struct("<QQH")
+_LONG = 6_000
+"""A longer text is cut at line ends and one letter only, and may differ in half as many pieces."""
+_HEAD = struct.Struct("<QQB")
 _LONGEST = 200_000
 
 
@@ -50,22 +53,25 @@ def fingerprint(document: Document, url: str = "") -> Fingerprint | None:
     if not 300 < len(text) < _LONGEST:
         return Fingerprint((_signed(exact),), _HEAD.pack(exact, 0, 0))
     subject = xxh3_64_intdigest(_own_number(url, text), title)
-    pieces = set(map(xxh32_intdigest, text.translate(_CUTS).split(b"\n")))
+    is_long = len(text) > _LONG
+    marked = text.replace(b"k", b"\n") if is_long else text.translate(_CUTS)
+    pieces = set(map(xxh32_intdigest, marked.split(b"\n")))
     sketch = 0
     for piece in pieces:
         sketch ^= _BITS[piece % _SKETCH_BITS]
-    head = _HEAD.pack(exact, subject, min(len(pieces), 0xFFFF))
+    allowed = min(MOST_DIFFERENT_PIECES // (1 + is_long), len(pieces) // PIECES_PER_DIFFERENCE)
+    head = _HEAD.pack(exact, subject, allowed)
     keys = (exact, subject ^ min(pieces), subject ^ max(pieces))
     return Fingerprint(tuple(map(_signed, keys)), head + sketch.to_bytes(_SKETCH_BITS // 8))
 
 
 def same_page(data_a: bytes, data_b: bytes) -> bool:
     """Whether two fingerprints are of the same text, or of the same but for a few words."""
-    exact_a, subject_a, pieces_a = _HEAD.unpack_from(data_a)
-    exact_b, subject_b, pieces_b = _HEAD.unpack_from(data_b)
+    exact_a, subject_a, allowed_a = _HEAD.unpack_from(data_a)
+    exact_b, subject_b, allowed_b = _HEAD.unpack_from(data_b)
     if exact_a == exact_b:
         return True
-    allowed = min(MOST_DIFFERENT_PIECES, min(pieces_a, pieces_b) // PIECES_PER_DIFFERENCE)
+    allowed = min(allowed_a, allowed_b)
     if subject_a != subject_b or not allowed:
         return False
     different = int.from_bytes(data_a[_HEAD.size :]) ^ int.from_bytes(data_b[_HEAD.size :])

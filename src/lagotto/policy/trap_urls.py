@@ -37,8 +37,7 @@ def _repeats(segments: list[str]) -> str:
     names = [segment for segment in segments if not segment.isdigit()]
     if len(names) - len(set(names)) <= MOST_REPEATS:
         return ""
-    name, times = Counter(names).most_common(1)[0]
-    return f"'{name}/' occurs {times} times" if times > 2 else ""
+    return "the same folders come up again and again" if max(Counter(names).values()) > 2 else ""
 
 
 def is_logout(url: str) -> bool:

@@ -81,7 +81,7 @@ class Traps:
 
     def _learned_refusal(self, url: str) -> str:
         if twin := self._aliases.fetched_twin(url):
-            return f"host alias: the same page was fetched as {twin}"
+            return f"host alias: the same page was fetched from {twin}"
         if (
             not self._wary
             or not url.startswith("http")
