@@ -52,6 +52,7 @@ class Network(Protocol):
 
     def trust(self, url: str) -> None:
         """The user named this URL, so its host may be private, or its folder be read."""
+        return None
 
     def close(self) -> None: ...
 
@@ -98,6 +99,7 @@ class Learner(Protocol):
 
     def load(self, state: Arrays, warm: bool = False) -> None:
         """Go on from `state`. If `warm`, it is another crawl's: take only what carries over."""
+        return None
 
     def evidence(self) -> list[str]:
         """The strongest things learned so far, in words."""
@@ -111,6 +113,7 @@ class Judge(Learner, Protocol):
 
     def teach(self, url: str, document: Document, wanted: bool, category: str = "") -> None:
         """Learn from an example or a label. A later word on a URL replaces an earlier one."""
+        return None
 
     def revise(self, summaries: Sequence[bytes]) -> Sequence[Verdict] | None:
         """Judge stored pages again from their summaries, or return None to leave them."""
@@ -144,6 +147,7 @@ class Strategy(Learner, Protocol):
 
     def observe(self, visit: Visit, sightings: Sequence[Sighting]) -> None:
         """Learn from a visit, and note in each candidate's `features` what `score` needs."""
+        return None
 
     def score(self, candidates: Sequence[Candidate]) -> Sequence[float]: ...
 
@@ -165,6 +169,7 @@ class Strategy(Learner, Protocol):
 
     def relabel(self, visit: Visit) -> None:
         """The user corrected the verdict on a page that was observed before."""
+        return None
 
     def explain(self, candidate: Candidate) -> list[str]:
         """The reasons for a candidate's score, strongest first, in words."""
@@ -176,3 +181,4 @@ class Strategy(Learner, Protocol):
 
     def study(self, lessons: bytes) -> None:
         """Train on another worker's `lessons`. The result travels by `load(state, warm=True)`."""
+        return None

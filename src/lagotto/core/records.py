@@ -5,6 +5,8 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 Role = Literal["page", "nofollow", "asset", "feed", "sitemap"]
+Purpose = Literal["page", "seed", "example", "target", "listing", "revisit"]
+"""Why a URL is fetched. A strategy orders only pages; a listing is a sitemap or a feed."""
 Headers = list[tuple[str, str]]
 """Names and values as they were sent, decoded as Latin-1 so that no byte is lost."""
 
@@ -126,7 +128,11 @@ class Candidate:
     """Counts up as URLs are found."""
     score: float = 0.0
     features: bytes = b""
-    """The strategy's own note on the link, stored with it. Keep it under about 100 bytes."""
+    """The strategy's own note on the link, stored with it. Keep it under about 80 bytes.
+
+    It is empty for a URL that the strategy has not been shown, such as a seed.
+    """
+    purpose: Purpose = "page"
 
 
 class Sighting(NamedTuple):

@@ -215,6 +215,12 @@ class Settings:
 
 OPTIONS: dict[str, Option] = {f.name: f.metadata["option"] for f in dataclasses.fields(Settings)}
 DEFAULTS: dict[str, Any] = {f.name: f.default for f in dataclasses.fields(Settings)}
+ADJUSTABLE = frozenset({
+    "max_pages", "max_time", "max_bytes", "max_per_host", "max_finds", "give_up_after",
+    "scope", "allow", "deny", "max_depth", "max_path_depth", "delay", "concurrency",
+    "hard_focus", "min_score",
+})  # fmt: skip
+"""The settings that can change while a crawl runs."""
 
 
 def _parse(name: str, value: object) -> Any:

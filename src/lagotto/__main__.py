@@ -1,0 +1,5 @@
+"""Lets `python -m lagotto` stand for the `lagotto` command."""
+
+from lagotto.cli import main
+
+main()

@@ -1,0 +1,104 @@
+"""From what the user gave to checked settings and seeds, before anything is written."""
+
+import dataclasses
+import os
+from collections.abc import Iterable, Mapping
+from contextlib import closing
+from dataclasses import dataclass
+from typing import Any
+
+from lagotto.core.config import read_config
+from lagotto.core.errors import FolderError, UsageError
+from lagotto.core.secrets import MASK
+from lagotto.core.seeds import parse_seed
+from lagotto.core.settings import Settings
+from lagotto.core.textfiles import read_text
+from lagotto.core.urls import origin_of
+from lagotto.engine.assembly import Parts
+from lagotto.policy.params import Params
+from lagotto.store.folder import Folder
+
+Seeds = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+
+
+@dataclass(frozen=True)
+class Plan:
+    settings: Settings
+    seeds: list[str]
+    """Only those given now."""
+    out: str | None
+    """The folder that a configuration file names."""
+    tree: str | None
+    """The text of the category file, if one was given now."""
+    parts: Parts
+
+
+def make_plan(
+    seeds: Seeds, options: Mapping[str, Any], earlier: Settings | None = None, quiet: bool = True
+) -> Plan:
+    """Options beat the configuration file, which beats the `earlier` settings of a crawl."""
+    values = dict(options)
+    if config := values.pop("config", None):
+        values = read_config(config) | values
+    given = [seeds] if isinstance(seeds, str | os.PathLike) else list(seeds)
+    listed, out = values.pop("seeds", []), values.pop("out", None)
+    classes = {name: values[name] for name in ("strategy", "judge") if callable(values.get(name))}
+    values |= {name: getattr(made, "__name__", "custom") for name, made in classes.items()}
+    settings = (earlier or Settings()).updated(values)
+    clean = Params(settings).clean
+    urls = list(dict.fromkeys(clean(parse_seed(seed)) for seed in [*given, *listed]))
+    if urls and not settings.auth_origin and (settings.auth or settings.header):
+        settings = dataclasses.replace(settings, auth_origin=origin_of(urls[0]))
+    _check_together(settings)
+    if values.get("warm_start"):
+        try:
+            with closing(Folder(values["warm_start"])):
+                pass
+        except FolderError as error:
+            raise UsageError(f"--warm-start: {error}", "warm_start") from error
+    tree = _read_tree(settings.categories) if "categories" in values else None
+    parts = Parts(classes.get("strategy"), classes.get("judge"), quiet=quiet)
+    return Plan(settings, urls, out, tree, parts)
+
+
+def _read_tree(path: str | None) -> str:
+    if path is None:
+        return ""
+    from lagotto.analysis.tree import parse_tree
+
+    parse_tree(text := read_text(path, "category file"), path)
+    return text
+
+
+def _check_together(settings: Settings) -> None:
+    def refuse(name: str, problem: str) -> None:
+        raise UsageError(f"--{name.replace('_', '-')} {problem}", name)
+
+    for name in ("max_finds", "give_up_after", "hard_focus", "unlike"):
+        if getattr(settings, name) and not settings.focused:
+            refuse(name, "needs something to find. Add --topic, --like or --target-type.")
+    for name in ("timeout", "max_page_size", "max_file_size"):
+        if not getattr(settings, name):
+            refuse(name, "must be more than 0.")
+    for name in ("proxy", "cluster", "store"):
+        if MASK in (getattr(settings, name) or ""):
+            refuse(name, "had a password, which is never stored. Give the option again.")
+    if bool(settings.login_url) != bool(settings.login_field):
+        refuse("login_url", "and --login-field go together. Give both.")
+    if bool(settings.cluster) != bool(settings.store):
+        refuse("cluster", "and --store go together. Give both.")
+    selectors = [("field", field.partition("=")[2]) for field in settings.field]
+    selectors += [(name, getattr(settings, name)) for name in ("watch_selector", "ignore_selector")]
+    for name, selector in selectors:
+        if selector and not _is_selector(selector):
+            refuse(name, f"has {selector!r}, which is not a CSS selector.")
+
+
+def _is_selector(selector: str) -> bool:
+    from selectolax.lexbor import LexborHTMLParser, SelectolaxError
+
+    try:
+        LexborHTMLParser("").css(selector)
+    except SelectolaxError:
+        return False
+    return True

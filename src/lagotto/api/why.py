@@ -1,0 +1,114 @@
+"""Why a URL was fetched, is waiting, or was refused."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+from lagotto.api.base import CrawlBase
+from lagotto.core.errors import LagottoError
+from lagotto.core.urls import url_id
+from lagotto.policy.scope import Scope
+from lagotto.store.folder import Folder, UrlRow
+from lagotto.store.schema import State
+
+_LONGEST_PATH = 10_000
+_STATES = {
+    State.QUEUED: "queued",
+    State.HELD: "queued",
+    State.PASSED: "refused",
+    State.FOREIGN: "queued",
+}
+_PINNED = {
+    "seed": "it is a seed",
+    "example": "it is an example page",
+    "target": "its URL names a target, so it goes first",
+    "listing": "it is a sitemap or a feed",
+}
+
+
+@dataclass(frozen=True)
+class Step:
+    url: str
+    anchor: str
+    """The text of the link that led here."""
+    relevance: float | None
+
+
+@dataclass(frozen=True)
+class Explanation:
+    url: str
+    state: str
+    """fetched, redirected, queued, refused, parked, listing or unknown."""
+    rule: str | None
+    """The rule that refused or parked it, or that would if it were found."""
+    path: list[Step]
+    """From a seed to the URL."""
+    score: float | None = None
+    reasons: list[str] | None = None
+    """The evidence for the link's score."""
+    redirects_to: str | None = None
+    status: int | None = None
+    error: str | None = None
+    relevance: float | None = None
+    relevant: bool | None = None
+    evidence: str | None = None
+    """The evidence for the page's relevance."""
+    duplicate_of: str | None = None
+
+
+def _path_to(folder: Folder, last: UrlRow) -> list[Step]:
+    steps: dict[int, Step] = {}
+    row: UrlRow | None = last
+    while row and row.id not in steps and len(steps) < _LONGEST_PATH:
+        parent = folder.url_row(row.parent) if row.parent is not None else None
+        names = {row.url, *folder.redirected_from(row.id)}
+        links = folder.links(parent.fetch) if parent else []
+        anchor = next((link.anchor for link in links if link.url in names and link.anchor), "")
+        relevance = folder.value("SELECT relevance FROM fetches WHERE seq = ?", row.fetch)
+        steps[row.id] = Step(row.url, anchor, relevance)
+        row = parent
+    return list(reversed(steps.values()))
+
+
+def _score(folder: Folder, row: UrlRow) -> tuple[float | None, list[str]]:
+    """A fetched link keeps the score that it was chosen with; a waiting one is scored anew."""
+    from lagotto.engine.assembly import Parts, make_brief, make_learners, recall
+
+    candidate, settings = row.candidate(), folder.settings()
+    if candidate.purpose != "page":
+        return None, [_PINNED[candidate.purpose]]
+    # A strategy that was passed in from Python cannot be built here.
+    with suppress(LagottoError):
+        brief = make_brief(settings, folder.meta("tree", ""), Parts())
+        strategy, judge = make_learners(brief, Parts())
+        recall(folder, settings.strategy_name, strategy, judge)
+        waiting = row.state in (State.QUEUED, State.HELD)
+        score = float(strategy.score([candidate])[0]) if waiting else row.score
+        return score, strategy.explain(candidate)
+    return row.score, []
+
+
+class Explaining(CrawlBase):
+    def why(self, url: str) -> Explanation:
+        """The path to a URL, its score and evidence, or the rule that refused it."""
+        folder, url = self._folder, self._url(url)
+        if (row := folder.url_row(url_id(url))) is None:
+            scope = Scope(folder.settings(), [*self.seeds, *folder.meta("landings", [])])
+            rule = scope.refusal(url)
+            return Explanation(url, "unknown", rule or None, [])
+        state, path = _STATES.get(row.state, State(row.state).name.lower()), _path_to(folder, row)
+        if state in ("refused", "parked"):
+            return Explanation(url, state, row.note, path)
+        score, reasons = _score(folder, row)
+        target = folder.url(folder.resolve(row.id)) if row.redirect else None
+        if (page := folder.page(row.id)) is None:
+            return Explanation(url, state, None, path, score, reasons, target, error=row.note)
+        fetch = page.fetch
+        return Explanation(
+            *(url, state, None, path, score, reasons, target),
+            status=fetch.status,
+            error=fetch.error or fetch.dud or fetch.skipped or None,
+            relevance=fetch.relevance,
+            relevant=bool(fetch.relevant),
+            evidence=fetch.evidence or None,
+            duplicate_of=folder.url(fetch.duplicate_of),
+        )

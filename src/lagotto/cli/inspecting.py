@@ -1,0 +1,104 @@
+"""`status` and `why`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+import lagotto
+from lagotto.cli.output import folder_argument, json_option, say, say_json, say_table
+from lagotto.cli.summary import ending_of
+from lagotto.core.units import format_duration, format_size
+
+if TYPE_CHECKING:
+    from lagotto.api import Explanation, Status
+
+
+def _section(title: str, rows: Sequence[Sequence[object]]) -> None:
+    if rows:
+        say(f"\n{title}")
+        say_table(rows, "  ")
+
+
+def _totals(now: Status) -> list[tuple[str, str]]:
+    over = now.state in ("ended", "interrupted")
+    rows = [
+        ("State", f"ended: {ending_of(now)}" if over else now.state),
+        ("Strategy", now.strategy),
+        ("Pages", f"{now.pages:,}" + (f" of {now.max_pages:,}" if now.max_pages else "")),
+        ("Relevant", f"{now.finds:,} (harvest rate {now.harvest_rate:.0%})" if now.focused else ""),
+        ("Queued", f"{now.queued:,}"),
+        ("Errors", f"{now.errors:,}"),
+        ("Duplicates", f"{now.duplicates:,}" if now.duplicates else ""),
+        ("Unreachable", f"{now.parked:,} (resume --retry tries them again)" if now.parked else ""),
+        ("Downloaded", format_size(now.bytes)),
+        ("Time", f"{format_duration(now.seconds)}, {now.pages_per_second:,.1f} pages a second"),
+    ]
+    return [row for row in rows if row[1]]
+
+
+@click.command()
+@folder_argument
+@json_option
+def status(folder: Path, as_json: bool) -> None:
+    """Show how a crawl is doing, what it refused and what it has learned."""
+    now = lagotto.open(folder).status()
+    if as_json:
+        say_json(now)
+        return
+    say_table(_totals(now))
+    _section("Not fetched, by rule", [(number, rule) for rule, number in now.refused.items()])
+    _section("Learned", [(line,) for line in now.learned])
+    _section("Latest finds", [(f"{f.relevance:.2f}", f.url, f.title) for f in now.latest_finds])
+    _section("Latest errors", [(failure.url, failure.error) for failure in now.latest_errors])
+
+
+def _verdict(about: Explanation) -> str:
+    if about.state == "unknown":
+        would = f" It would be refused: {about.rule}" if about.rule else ""
+        return f"has not been found: no fetched page links to it.{would}"
+    return {
+        "fetched": "was fetched" + (f" (HTTP {about.status})." if about.status else ", in vain."),
+        "redirected": f"redirects to {about.redirects_to}",
+        "queued": "is waiting in the frontier.",
+        "refused": f"was refused by the rule: {about.rule}",
+        "parked": f"is parked ({about.rule}). `lagotto resume --retry` tries it again.",
+        "listing": "was read as a sitemap or a feed.",
+    }[about.state]
+
+
+@click.command()
+@folder_argument
+@click.argument("url")
+@json_option
+def why(folder: Path, url: str, as_json: bool) -> None:
+    """Show the path to a URL and its score, or the rule that refused it."""
+    about = lagotto.open(folder).why(url)
+    if as_json:
+        say_json(about)
+        return
+    say(f"{about.url} {_verdict(about)}")
+    if about.error:
+        say(f"Problem: {about.error}")
+    if about.duplicate_of:
+        say(f"It is a duplicate of {about.duplicate_of}")
+    if about.relevance is not None:
+        decision = "relevant" if about.relevant else "not relevant"
+        say(f"Relevance {about.relevance:.2f}, {decision}. {about.evidence or ''}".rstrip())
+    reasons = [(reason,) for reason in about.reasons or ()]
+    if about.score is None:
+        _section("Chosen because", reasons)
+    else:
+        _section(f"Link score {about.score:.3g}", reasons or [("by the strategy's order",)])
+    steps = [
+        (
+            "" if step.relevance is None else f"{step.relevance:.2f}",
+            step.url,
+            f'via "{step.anchor[:60]}"' if step.anchor else "",
+        )
+        for step in about.path
+    ]
+    _section("Path", steps)

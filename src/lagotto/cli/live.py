@@ -1,0 +1,92 @@
+"""Progress while a crawl runs: a live view on a terminal, plain lines in a pipe."""
+
+from __future__ import annotations
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING
+
+from lagotto.cli.output import inert, warn
+from lagotto.core.units import count_of, format_duration, format_size
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+    from lagotto.api import Status
+
+_LINE_EVERY = 5.0
+
+
+def progress_line(status: Status) -> str:
+    parts = [count_of(status.pages, "page"), f"{status.pages_per_second:,.1f}/s"]
+    if status.focused:
+        parts.append(f"{status.finds:,} relevant ({status.harvest_rate:.0%})")
+    parts += [f"{status.queued:,} queued", count_of(status.errors, "error")]
+    return ", ".join(parts) + (" (paused)" if status.state == "paused" else "")
+
+
+def _view(status: Status) -> RenderableType:
+    from rich.console import Group
+    from rich.progress_bar import ProgressBar
+    from rich.table import Table
+    from rich.text import Text
+
+    harvest = {"relevant": f"{status.finds:,}", "harvest rate": f"{status.harvest_rate:.0%}"}
+    figures = {
+        "pages": f"{status.pages:,}" + (f" of {status.max_pages:,}" if status.max_pages else ""),
+        "pages/s": "paused" if status.state == "paused" else f"{status.pages_per_second:,.1f}",
+        **(harvest if status.focused else {"size": format_size(status.bytes)}),
+        "queue": f"{status.queued:,}",
+        "errors": f"{status.errors:,}",
+        "time": format_duration(status.seconds),
+    }
+    totals = Table.grid(padding=(0, 3))
+    totals.add_row(*(Text(value, "bold") for value in figures.values()))
+    totals.add_row(*(Text(name, "dim") for name in figures))
+    bar = ProgressBar(status.max_pages or status.pages + status.queued or 1, status.pages, 72)
+    rows: list[list[str | tuple[str, str]]] = [
+        [(f"{find.relevance:.2f}  ", "green"), inert(find.title[:40]), (f"  {find.url}", "dim")]
+        for find in status.latest_finds
+    ]
+    rows += [[(inert(e.error), "red"), (f"  {e.url}", "dim")] for e in status.latest_errors[:2]]
+    lines = [Text.assemble(*row, no_wrap=True, overflow="ellipsis") for row in rows]
+    return Group(totals, bar, Text(), Text(), *lines)
+
+
+@contextmanager
+def showing_progress(quiet: bool) -> Iterator[Callable[[Status], None] | None]:
+    """Yields the `progress` argument for a crawl."""
+    with ExitStack() as stack:
+        if quiet:
+            yield None
+        else:
+            yield _live_view(stack) if sys.stderr.isatty() else _plain_lines()
+
+
+def _live_view(stack: ExitStack) -> Callable[[Status], None]:
+    from rich.console import Console
+    from rich.live import Live
+
+    live = Live(console=Console(stderr=True), auto_refresh=False, redirect_stdout=False)
+
+    def show(status: Status) -> None:
+        # Begun late, so that it does not paint over the bar of a model's download.
+        if not live.is_started:
+            stack.enter_context(live)
+        live.update(_view(status), refresh=True)
+
+    return show
+
+
+def _plain_lines() -> Callable[[Status], None]:
+    due = time.monotonic() + 1
+
+    def show(status: Status) -> None:
+        nonlocal due
+        if time.monotonic() >= due:
+            due = time.monotonic() + _LINE_EVERY
+            warn(progress_line(status))
+
+    return show

@@ -1,0 +1,58 @@
+"""A crawl's settings as command-line options, made from their one declaration."""
+
+from collections.abc import Callable, Collection
+from typing import Any
+
+import click
+
+from lagotto.core.settings import DEFAULTS, OPTIONS
+from lagotto.core.units import format_size
+
+
+class _Setting(click.Option):
+    group = "Other"
+
+
+class GroupedCommand(click.Command):
+    """A command whose help lists settings under their groups' names."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        groups: dict[str, list[tuple[str, str]]] = {}
+        for parameter in self.get_params(ctx):
+            if record := parameter.get_help_record(ctx):
+                groups.setdefault(getattr(parameter, "group", "Options"), []).append(record)
+        for title, records in groups.items():
+            with formatter.section(title):
+                formatter.write_dl(records)
+
+
+def _option(name: str) -> click.Option:
+    declared, default = OPTIONS[name], DEFAULTS[name]
+    flag, help = f"--{name.replace('_', '-')}", declared.help
+    if default is False:
+        made = _Setting([f"{flag}/--no-{flag[2:]}"], default=None, help=help)
+    else:
+        if default == ():
+            help += " Repeatable."
+        elif default is not None:
+            help += f" Default: {format_size(default) if declared.metavar == 'SIZE' else default}."
+        made = _Setting([flag], metavar=declared.metavar, multiple=default == (), help=help)
+    made.group = declared.group
+    return made
+
+
+def settings_options(
+    names: Collection[str] = OPTIONS,
+) -> Callable[[click.Command], click.Command]:
+    """Add settings to a command. Put it above `@click.command(cls=GroupedCommand)`."""
+
+    def add(command: click.Command) -> click.Command:
+        command.params += [_option(name) for name in OPTIONS if name in names]
+        return command
+
+    return add
+
+
+def given(values: dict[str, Any]) -> dict[str, Any]:
+    """The options that were typed."""
+    return {name: value for name, value in values.items() if value is not None and value != ()}

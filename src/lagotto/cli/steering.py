@@ -1,0 +1,74 @@
+"""Commands that reach a crawl through its inbox."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+import lagotto
+from lagotto.cli.options import GroupedCommand, given, settings_options
+from lagotto.cli.output import folder_argument, quoted, warn
+from lagotto.core.errors import UsageError
+from lagotto.core.seeds import read_seed_list
+from lagotto.core.settings import ADJUSTABLE
+
+
+@click.command()
+@folder_argument
+def pause(folder: Path) -> None:
+    """Hold a running crawl, until `resume`."""
+    lagotto.open(folder).pause()
+    warn(f"Paused. To go on: lagotto resume {quoted(folder)}")
+
+
+@click.command()
+@folder_argument
+def stop(folder: Path) -> None:
+    """End a running crawl cleanly."""
+    crawl = lagotto.open(folder)
+    was_running = crawl.running
+    crawl.stop()
+    outcome = "Stopped" if was_running else "It was not running"
+    warn(f"{outcome}. To go on: lagotto resume {quoted(folder)}")
+
+
+@settings_options(ADJUSTABLE)
+@click.command(cls=GroupedCommand)
+@folder_argument
+@click.argument("seeds", nargs=-1, metavar="[SEED]...")
+@click.option("--seeds", "lists", metavar="FILE", multiple=True, help="A list of seeds to add.")
+@click.option("--block", metavar="HOST", multiple=True, help="Fetch no more from this host.")
+def adjust(
+    folder: Path,
+    seeds: tuple[str, ...],
+    lists: tuple[str, ...],
+    block: tuple[str, ...],
+    **options: Any,
+) -> None:
+    """Add seeds, block a site or change limits, without stopping."""
+    crawl, options = lagotto.open(folder), given(options)
+    seeds += tuple(seed for path in lists for seed in read_seed_list(path))
+    if not (seeds or block or options):
+        raise UsageError("There is nothing to adjust. Give seeds, --block HOST or a limit.")
+    if options:
+        crawl.adjust(**options)
+    for site in block:
+        crawl.block(site)
+    if seeds:
+        crawl.add_seeds(*seeds)
+    warn("Done." if crawl.running else f"Saved. To go on: lagotto resume {quoted(folder)}")
+
+
+@click.command()
+@folder_argument
+@click.argument("urls", nargs=-1, required=True, metavar="URL...")
+@click.option("--yes/--no", "relevant", default=None, help="Whether the page is what you want.")
+def label(folder: Path, urls: tuple[str, ...], relevant: bool | None) -> None:
+    """Correct the verdict on a page. The judge learns, and the frontier follows."""
+    if relevant is None:
+        raise UsageError("Say whether the page is what you want: add --yes or --no.")
+    crawl = lagotto.open(folder)
+    before = crawl.status().finds
+    for url in urls:
+        crawl.label(url, relevant)
+    warn(f"Noted. Relevant pages: {before:,} before, {crawl.status().finds:,} now.")

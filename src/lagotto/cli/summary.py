@@ -1,0 +1,77 @@
+"""What a run achieved, why it ended, and what to run next."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from lagotto.cli.output import quoted, warn
+from lagotto.core.units import count_of, format_duration, format_size
+
+if TYPE_CHECKING:
+    from lagotto.api import Crawl, Status
+
+ENDINGS = {
+    "exhausted": "there was nothing left to fetch",
+    "focus": "no promising link was left",
+    "seeds": "no seed could be fetched",
+    "max_pages": "it reached --max-pages",
+    "max_time": "it reached --max-time",
+    "max_bytes": "it reached --max-bytes",
+    "max_finds": "it reached --max-finds",
+    "give_up_after": "too many fetches in a row found nothing (--give-up-after)",
+    "stopped": "it was asked to stop",
+    "interrupted": "it was interrupted",
+}
+
+
+def ending_of(status: Status) -> str:
+    return ENDINGS.get(status.ended or "interrupted", status.ended or "")
+
+
+def _how_to_go_on(status: Status) -> str:
+    return {
+        "max_pages": f" --max-pages {2 * status.pages}",
+        "max_finds": f" --max-finds {2 * status.finds}",
+        "max_bytes": f" --max-bytes {2 * status.bytes // 1_000_000 + 1}MB",
+        "focus": " --no-hard-focus",
+    }.get(status.ended or "", "")
+
+
+def _next_steps(crawl: Crawl, status: Status) -> list[tuple[str, str]]:
+    folder, steps = quoted(crawl.path), []
+    more = _how_to_go_on(status)
+    if status.finds:
+        steps.append((f"export {folder} --format jsonl --relevant", "the relevant pages"))
+    else:
+        steps.append((f"export {folder} --format jsonl", "every page"))
+    if status.queued:
+        steps.append((f"resume {folder}{more}", f"{count_of(status.queued, 'URL')} still queued"))
+    outside = sum(n for rule, n in status.refused.items() if rule.startswith("scope:"))
+    if status.promising_outside:
+        links = count_of(status.promising_outside, "promising link")
+        steps.append((f"resume {folder} --scope web{more}", f"{links} left the scope"))
+    elif outside and not status.queued and (status.focused or status.pages == 1):
+        steps.append(
+            (f"resume {folder} --scope web", f"{count_of(outside, 'link')} left the scope")
+        )
+    if status.parked:
+        steps.append((f"resume {folder} --retry", f"{count_of(status.parked, 'URL')} unreachable"))
+    if traps := sum(n for rule, n in status.refused.items() if rule.startswith("trap")):
+        steps.append((f"status {folder}", f"{count_of(traps, 'URL')} cut as traps"))
+    elif status.errors or status.refused:
+        steps.append((f"status {folder}", "errors, and the rules that refused URLs"))
+    return steps
+
+
+def summarise(crawl: Crawl) -> None:
+    status = crawl.status()
+    found = f"{status.finds:,} relevant ({status.harvest_rate:.0%}), " if status.focused else ""
+    warn(
+        f"Fetched {count_of(status.pages, 'page')} ({format_size(status.bytes)}) in "
+        f"{format_duration(status.seconds)}: {found}{count_of(status.errors, 'error')}."
+    )
+    warn(f"The crawl ended because {ending_of(status)}. Next:")
+    steps = _next_steps(crawl, status)
+    width = max(len(command) for command, _ in steps)
+    for command, purpose in steps:
+        warn(f"  lagotto {command:{width}}  # {purpose}")

@@ -1,0 +1,220 @@
+"""Building an engine for a folder from its settings."""
+
+import dataclasses
+import importlib
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from functools import cache
+from pathlib import Path
+
+from lagotto.core.errors import UsageError
+from lagotto.core.protocols import Brief, Clock, Embedder, Judge, Network, Strategy
+from lagotto.core.records import Document, Request, Response
+from lagotto.core.seeds import parse_seed
+from lagotto.core.settings import Settings
+from lagotto.core.textfiles import decode_text, read_bytes
+from lagotto.core.urls import url_id
+from lagotto.engine.loop import Engine, Example
+from lagotto.extract.readers import read
+from lagotto.focus.strategies import make_strategy
+from lagotto.policy.targets import guess_type
+from lagotto.store.folder import Folder
+from lagotto.store.writer import Writer
+
+log = logging.getLogger("lagotto")
+
+
+@dataclasses.dataclass(frozen=True)
+class Parts:
+    """Stand-ins for what the settings would give."""
+
+    strategy: Callable[[Brief, Judge | None], Strategy] | None = None
+    judge: Callable[[Brief], Judge] | None = None
+    embedder: Callable[[], Embedder | None] | None = None
+    network: Network | None = None
+    clock: Clock | None = None
+    backlog: bool = True
+    """False to leave alone what earlier runs queued."""
+    extensions: bool = True
+    """False to leave out the login, the browser and forms."""
+    shared: bool = False
+    quiet: bool = True
+    """False to show a progress bar while the model downloads."""
+
+
+def make_brief(settings: Settings, categories: str, parts: Parts) -> Brief:
+    def load() -> Embedder | None:
+        from lagotto.net.embedder import load_embedder
+
+        return load_embedder(settings.model, log.warning, not parts.quiet)
+
+    return Brief(settings, parts.embedder or cache(load), categories, parts.shared)
+
+
+def make_learners(brief: Brief, parts: Parts) -> tuple[Strategy, Judge | None]:
+    judge = None
+    if parts.judge:
+        judge = parts.judge(brief)
+    elif brief.settings.focused:
+        from lagotto.focus.judges import make_judge
+
+        judge = make_judge(brief)
+    if parts.strategy:
+        return parts.strategy(brief, judge), judge
+    return make_strategy(brief.settings.strategy_name, brief, judge), judge
+
+
+def recall(
+    folder: Folder, name: str, strategy: Strategy, judge: Judge | None, warm: bool = False
+) -> None:
+    """Load what a crawl has learned. `name` is the strategy's."""
+    if judge and (state := folder.arrays("judge")):
+        judge.load(state, warm)
+    if state := folder.arrays(f"strategy/{name}"):
+        strategy.load(state, warm)
+    elif warm:
+        log.warning("%s has learned nothing with the strategy %s.", folder.path, name)
+
+
+def examples_of(brief: Brief) -> dict[str, list[Example]]:
+    """The example pages by their URL or by the absolute path of their file."""
+    named = [(source, Example(True)) for source in brief.settings.like]
+    named += [(source, Example(False)) for source in brief.settings.unlike]
+    if brief.categories:
+        from lagotto.analysis.tree import parse_tree
+
+        tree = parse_tree(brief.categories, "The category file")
+        named += [(source, Example(True, c.path)) for c in tree for source in c.examples]
+    examples: dict[str, list[Example]] = {}
+    for source, example in named:
+        examples.setdefault(locate_example(source, brief.settings.categories), []).append(example)
+    return examples
+
+
+def locate_example(source: str, named_in: str | None = None) -> str:
+    """An example as a URL or an absolute path. A category file names files from its own folder."""
+    if "://" in source:
+        return parse_seed(source)
+    path = Path(named_in or "x").parent / Path(source).expanduser()
+    if path.is_absolute() and (path.is_file() or Path(source).is_absolute()):
+        return str(path)
+    if source.startswith(".") or ("/" not in source and guess_type(f"file:///{source}")):
+        raise UsageError(f"The example {source} is neither a URL nor a file that exists.", "like")
+    return parse_seed(source)
+
+
+def _introduce_examples(engine: Engine, brief: Brief) -> None:
+    """Queue the example URLs, and show the judge the example files that it has not seen."""
+    store, judge = engine.store, engine.judge
+    assert judge
+    taught = store.meta("taught", [])
+    for source, examples in examples_of(brief).items():
+        page = None
+        if "://" in source:
+            url = engine.discovery.params.clean(source)
+            engine.examples[url] = examples
+            engine.network.trust(url)
+            engine.discovery.add_named([url], "example")
+            page = store.page(url_id(url))
+        if source in taught:
+            continue
+        taught.append(source)
+        if page:
+            url, document = page.url, store.document(page.url, page.fetch)
+        elif "://" not in source:
+            url, document = Path(source).as_uri(), read_example(source)
+        else:
+            continue
+        for example in examples:
+            judge.teach(url, document, example.wanted, example.category)
+    store.set_meta("taught", taught)
+
+
+def read_example(path: str) -> Document:
+    url, content = Path(path).as_uri(), read_bytes(path, "example")
+    kind = guess_type(url) or "text/plain"
+    if kind == "text/plain":
+        kind, content = "text/plain; charset=utf-8", decode_text(content).encode()
+    document = read(url, [("Content-Type", kind)], content)
+    if not (document.text or document.title):
+        raise UsageError(f"The example {path} has no text. Use HTML, plain text or PDF.", "like")
+    return document
+
+
+def _add_extensions(engine: Engine) -> None:
+    settings = engine.settings
+    for wanted, name in (
+        (settings.login_url, "login:Login"),
+        (settings.render != "never", "rendering:Rendering"),
+        (settings.forms, "forms:Forms"),
+    ):
+        if wanted:
+            module, _, attribute = name.partition(":")
+            extension = getattr(importlib.import_module(f"lagotto.engine.{module}"), attribute)
+            engine.extensions.append(extension(engine))
+
+
+def _live_network(settings: Settings, store: Writer) -> Network:
+    from lagotto.net.network import LiveNetwork
+
+    # No single file may blow the whole crawl's allowance.
+    largest = min(settings.max_file_size, settings.max_bytes or settings.max_file_size)
+    return LiveNetwork(dataclasses.replace(settings, max_file_size=largest), store.spool)
+
+
+@contextmanager
+def assemble(store: Writer, settings: Settings, parts: Parts | None = None) -> Iterator[Engine]:
+    """An engine that is ready to `run`, with the seeds queued and what was learned loaded."""
+    parts = parts or Parts()
+    before = store.settings()
+    brief = make_brief(settings, store.meta("tree", ""), parts)
+    strategy, judge = make_learners(brief, parts)
+    if settings.warm_start and (not store.totals.pages or settings.warm_start != before.warm_start):
+        with closing(Folder(settings.warm_start)) as other:
+            recall(other, settings.strategy_name, strategy, judge, warm=True)
+    else:
+        recall(store, settings.strategy_name, strategy, judge)
+    with closing(parts.network or _live_network(settings, store)) as network:
+        engine = Engine(settings, store, network, strategy, judge, parts.clock, parts.backlog)
+        seeds = store.meta("seeds", [])
+        for seed in seeds:
+            network.trust(seed)
+        if judge:
+            _introduce_examples(engine, brief)
+        if not store.meta("seeded"):
+            engine.discovery.add_named(seeds, "seed")
+            store.set_meta("seeded", True)
+        engine.commands.adopt(before)
+        if parts.extensions:
+            _add_extensions(engine)
+        engine.checkpoints.commit(models=True)
+        yield engine
+
+
+class _NoNetwork(Network):
+    """For an engine that only changes the folder, and so needs no secrets and no proxy."""
+
+    def start(self, request: Request) -> None:
+        raise AssertionError("nothing is fetched while the inbox alone is obeyed")
+
+    def poll(self, timeout: float) -> list[Response]:
+        return []
+
+    def wake(self) -> None:
+        pass
+
+    def trust(self, url: str) -> None:
+        pass
+
+    def close(self) -> None:
+        pass
+
+
+def obey_inbox(path: Path) -> None:
+    """Carry out the commands for a crawl that is not running."""
+    with Writer(path) as store:
+        stored = store.settings()
+        with assemble(store, stored, Parts(network=_NoNetwork(), extensions=False)) as engine:
+            engine.commands.carry_out(running=False)
+            engine.checkpoints.commit(models=True)

@@ -1,0 +1,260 @@
+"""From the links of a page to candidates in the frontier, or to the rules that refuse them."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+
+from lagotto.core.protocols import Strategy
+from lagotto.core.records import Candidate, Link, Purpose, Sighting, Visit
+from lagotto.core.settings import Settings
+from lagotto.core.urls import host_of, url_id
+from lagotto.engine.frontier import Frontier
+from lagotto.engine.hosts import PINNED, Hosts
+from lagotto.policy.params import Params
+from lagotto.policy.scope import OUTSIDE, Scope
+from lagotto.policy.targets import Targets, is_media
+from lagotto.policy.traps import Traps
+from lagotto.store.schema import State
+from lagotto.store.writer import Writer
+
+_RECENT = 150_000
+_EAGER_LISTINGS = 3
+"""A host's further sitemaps wait for an empty frontier, so that they cannot crowd out pages."""
+_FEEDS_PER_HOST = 20
+"""Many blogs announce a feed of comments on every post."""
+_TIERS: dict[Purpose, int] = {"example": 9, "seed": 7, "target": 5, "listing": 3}
+_ASSET = "link only: images, media, scripts and archives are fetched only as targets"
+
+
+class Discovery:
+    def __init__(
+        self,
+        settings: Settings,
+        store: Writer,
+        frontier: Frontier,
+        hosts: Hosts,
+        strategy: Strategy,
+    ) -> None:
+        self._store, self._frontier, self._hosts, self._strategy = store, frontier, hosts, strategy
+        self._totals = store.totals
+        self.traps = Traps(settings)
+        if state := store.blob("traps"):
+            self.traps.load(state)
+        self.keep: Callable[[list[Candidate]], list[Candidate]] = lambda candidates: candidates
+        """Picks the new candidates that are this engine's to fetch, and deals with the rest."""
+        # Ids that need no look at the disk, in two generations so that memory stays bounded.
+        self._seen: set[int] = set()
+        self._seen_before: set[int] = set()
+        self._passed: set[int] = set()
+        self.configure(settings)
+
+    def configure(self, settings: Settings) -> None:
+        self._settings = settings
+        self.params = Params(settings)
+        self.targets = Targets(settings)
+        self._hunts_urls = bool(settings.target_type or settings.target_url)
+        self._resight = self._strategy.resight or settings.max_depth is not None
+        self.scope = Scope(settings, self._store.meta("seeds", []))
+        for url in self._store.meta("landings", []):
+            self.scope.widen(url)
+
+    def forget(self) -> None:
+        """Call this after URLs were put back into the frontier from outside."""
+        self._seen, self._seen_before, self._passed = set(), set(), set()
+
+    def mark_seen(self, ids: Iterable[int]) -> None:
+        self._seen.update(ids)
+        if len(self._seen) > _RECENT:
+            self._seen, self._seen_before = set(), self._seen
+
+    def candidate(
+        self, url: str, purpose: Purpose, depth: int = 0, parent: int | None = None, id: int = 0
+    ) -> Candidate:
+        """The next candidate in order. One that is not a page gets its score here."""
+        self._totals.found += 1
+        order = self._totals.found
+        made = Candidate(
+            id or url_id(url), url, host_of(url), depth, parent, order, 0, b"", purpose
+        )
+        if purpose != "page":
+            made.score = _TIERS[purpose] * PINNED - order
+        if purpose == "listing":
+            host = self._hosts.get(made.host)
+            host.listings += 1
+            self._hosts.changed.add(host)
+            if host.listings > _EAGER_LISTINGS:
+                made.score = -PINNED - order
+        return made
+
+    def add_named(self, urls: Iterable[str], purpose: Purpose) -> None:
+        """Queue URLs that the user named. No rule but robots.txt holds them back."""
+        named = {url_id(url): url for url in urls}
+        known = self._frontier.queue.states(list(named))
+        self._frontier.hold([id for id, (state, _) in known.items() if state == State.QUEUED])
+        added = []
+        for id, url in named.items():
+            state, note = known.get(id, (None, None))
+            if (queued := self._frontier.window.get(id)) and queued.purpose != "example":
+                self._frontier.claim(id)
+                self._totals.queued -= 1
+            elif state in (State.REFUSED, State.PASSED, State.PARKED):
+                self.withdraw(state, note)
+            elif state is not None:
+                continue
+            added.append(self.candidate(url, purpose, id=id))
+        self._frontier.add(self.keep(added))
+
+    def withdraw(self, state: int, note: str | None) -> None:
+        """Take a URL that was refused or parked off the totals."""
+        if state == State.PARKED:
+            self._totals.parked -= 1
+        elif note:
+            self._totals.count_refusal(note, -1)
+
+    def refusal(self, url: str, purpose: Purpose) -> str:
+        """The rule against a URL, wherever it is linked from."""
+        if purpose in ("seed", "example"):
+            return ""
+        if purpose == "listing":
+            return self.scope.listing_refusal(url)
+        return self.scope.refusal(url) or self.traps.refusal(url)
+
+    def follow(self, visit: Visit, links: Sequence[Link], ids: Sequence[int]) -> None:
+        """Show a visit and its links to the strategy, and queue the links."""
+        if more := [self.cleaned(link) for link in self._strategy.more_links(visit)]:
+            links, ids = [*links, *more], [*ids, *(url_id(link.url) for link in more)]
+        sightings = self._sight(links, ids, visit.id, visit.candidate.depth, visit.verdict.relevant)
+        self._strategy.observe(visit, [s for s in sightings if s.candidate.purpose != "listing"])
+        self._queue(sightings)
+        self._frontier.rescore(self._strategy.stale(len(self._frontier.window)))
+        self._frontier.trim()
+
+    def announce(self, links: Iterable[Link], parent: int | None, depth: int) -> None:
+        """Queue links that no visit brought, such as the sitemaps in robots.txt."""
+        cleaned = [self.cleaned(link) for link in links]
+        self._queue(self._sight(cleaned, [url_id(link.url) for link in cleaned], parent, depth))
+
+    def cleaned(self, link: Link) -> Link:
+        return link._replace(url=self.params.clean(link.url))
+
+    def _queue(self, sightings: Sequence[Sighting]) -> None:
+        if not sightings:
+            return
+        self._frontier.scored([sighting.candidate for sighting in sightings])
+        if again := [sighting.candidate for sighting in sightings if not sighting.new]:
+            self._frontier.update(again)
+        if new := self.keep([sighting.candidate for sighting in sightings if sighting.new]):
+            self._frontier.add(new)
+            if not self._resight:
+                self.mark_seen([candidate.id for candidate in new])
+
+    def _unseen(self, links: Sequence[Link], ids: Sequence[int]) -> dict[int, Link]:
+        """One link for each URL that may matter: one that can be followed, with words if any."""
+        seen, seen_before, passed = self._seen, self._seen_before, self._passed
+        unseen: dict[int, Link] = {}
+        for id, link in zip(ids, links, strict=True):
+            if id in seen or id in seen_before or (link.role == "asset" and id in passed):
+                continue
+            other = unseen.get(id)
+            if other is None or (
+                link.role == "page" and (other.role != "page" or not other.anchor)
+            ):
+                unseen[id] = link
+        return unseen
+
+    def _sight(
+        self,
+        links: Sequence[Link],
+        ids: Sequence[int],
+        parent: int | None,
+        depth: int,
+        promising: bool = False,
+    ) -> list[Sighting]:
+        window, unseen = self._frontier.window, self._unseen(links, ids)
+        asked = [id for id in unseen if id not in window]
+        known = self._frontier.queue.states(asked) if asked else {}
+        if self._resight and (on_disk := [id for id in known if known[id][0] == State.QUEUED]):
+            self._frontier.hold(on_disk)
+        sightings, settled = [], []
+        turned_away: defaultdict[tuple[State, str], list[Candidate]] = defaultdict(list)
+        for id, link in unseen.items():
+            state, note = known.get(id, (None, None))
+            if self._resight and (queued := window.get(id)):
+                if link.role == "page":
+                    if depth + 1 < queued.depth:
+                        queued.depth, queued.parent = depth + 1, parent
+                    sightings.append(Sighting(link, queued, False, queued.purpose == "target"))
+                continue
+            if id in window or state not in (None, State.PASSED):
+                settled.append(id)
+                continue
+            purpose = self._purpose(link)
+            reach = depth + (purpose != "listing")
+            if reason := self._reason_to_pass(link, purpose, reach):
+                self._passed.add(id)
+                if state is not None:
+                    continue
+            elif state is not None:
+                self.withdraw(state, note)
+            if rule := reason or self.refusal(link.url, purpose):
+                refused = Candidate(id, link.url, host_of(link.url), reach, parent, purpose=purpose)
+                turned_away[State.PASSED if reason else State.REFUSED, rule].append(refused)
+            else:
+                found = self.candidate(link.url, purpose, reach, parent, id)
+                sightings.append(Sighting(link, found, True, purpose == "target"))
+        self.mark_seen(settled)
+        for (state, rule), candidates in turned_away.items():
+            self._turn_away(candidates, state, rule, promising)
+        return sightings
+
+    def _turn_away(self, urls: list[Candidate], state: State, rule: str, promising: bool) -> None:
+        self._frontier.queue.put(urls, state, rule)
+        self._totals.count_refusal(rule, len(urls))
+        if state == State.REFUSED:
+            self.mark_seen([candidate.id for candidate in urls])
+        elif len(self._passed) > _RECENT:
+            self._passed.clear()
+        if promising and rule.startswith(OUTSIDE):
+            self._totals.promising_outside += len(urls)
+
+    def _purpose(self, link: Link) -> Purpose:
+        if self._hunts_urls and self.targets.wants_url(link.url):
+            return "target"
+        return "listing" if link.role in ("feed", "sitemap") else "page"
+
+    def _reason_to_pass(self, link: Link, purpose: Purpose, depth: int) -> str:
+        """Why not to follow this link, although another link to the same URL might be."""
+        settings = self._settings
+        if link.role == "nofollow":
+            return "nofollow: the page asks crawlers not to follow the link"
+        if purpose == "page" and (link.role == "asset" or is_media(link.url)):
+            return _ASSET
+        if purpose == "listing" and settings.sitemaps == "never":
+            return "sitemaps: --sitemaps never"
+        if link.role == "feed" and self._hosts.get(host_of(link.url)).listings >= _FEEDS_PER_HOST:
+            return f"feeds: more than {_FEEDS_PER_HOST} on one host"
+        if settings.max_depth is not None and depth > settings.max_depth:
+            return f"max-depth: more than {settings.max_depth} links from a seed"
+        return ""
+
+    def reconsider(self, where: str) -> None:
+        """Decide again on the refused, passed or parked URLs that meet an SQL condition."""
+        self.forget()
+        most = self._settings.max_depth
+        for row in self._frontier.queue.scan(where):
+            too_deep = (row.note or "").startswith("max-depth")
+            purpose = row.candidate().purpose
+            if purpose == "page" and self._hunts_urls and self.targets.wants_url(row.url):
+                purpose = "target"
+            wanted = too_deep or (row.note == _ASSET and purpose == "target")
+            if (row.state == State.PASSED and not wanted) or (
+                most is not None and row.depth > most
+            ):
+                continue
+            self.withdraw(row.state, row.note)
+            if rule := self.refusal(row.url, purpose):
+                self._turn_away([row.candidate()], State.REFUSED, rule, False)
+            else:
+                again = self.candidate(row.url, purpose, row.depth, row.parent, row.id)
+                again.features = row.features
+                self._frontier.add(self.keep(list(self._frontier.scored([again]))))
+                self._frontier.trim()

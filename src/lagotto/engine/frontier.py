@@ -1,0 +1,201 @@
+"""The URLs still to fetch: all on disk, and the best in a window in memory.
+
+A candidate in the window has the state HELD on disk, where its score may be out of date. Every
+other one has the state QUEUED, and scores no higher than its host's `disk_best`.
+"""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from operator import attrgetter
+
+from lagotto.core.errors import LagottoError
+from lagotto.core.protocols import Stale, Strategy
+from lagotto.core.records import Candidate
+from lagotto.engine.hosts import NOTHING, PINNED, Host, Hosts
+from lagotto.store.queue import Queue
+from lagotto.store.schema import State
+from lagotto.store.writer import Writer
+
+WINDOW = 50_000
+_SWEEP_ROWS = 10_000
+_LARGEST_BATCH = 1024
+_score = attrgetter("score")
+
+
+class Frontier:
+    def __init__(
+        self, store: Writer, hosts: Hosts, strategy: Strategy, backlog: bool = True
+    ) -> None:
+        """Without `backlog`, only what is found from now on is handed out."""
+        self.queue = Queue(store.db)
+        self.window: dict[int, Candidate] = {}
+        self.capacity = WINDOW
+        self._totals, self._hosts, self._strategy = store.totals, hosts, strategy
+        self._backlog = backlog
+        self._unsaved: dict[int, Candidate] = {}
+        self._cutoff = NOTHING
+        self._cursor: int | None = None
+        hosts.restore(self.queue.hosts(), backlog)
+        if backlog:
+            self._admit(self.scored(self.queue.held()))
+        else:
+            self.capacity = 2**62
+
+    def scored(self, candidates: Sequence[Candidate]) -> Sequence[Candidate]:
+        """Give the pages among these candidates the strategy's current scores."""
+        if pages := [c for c in candidates if c.purpose == "page"]:
+            scores = self._strategy.score(pages)
+            if len(scores) != len(pages):
+                raise LagottoError(f"The strategy gave {len(scores)} scores for {len(pages)} URLs.")
+            for candidate, score in zip(pages, map(float, scores), strict=True):
+                candidate.score = score if -PINNED < score < PINNED else 0.0
+        return candidates
+
+    def add(self, candidates: Sequence[Candidate]) -> None:
+        """Queue scored candidates that are not queued yet."""
+        self._totals.queued += len(candidates)
+        cutoff = self._cutoff if len(self.window) > 0.8 * self.capacity else NOTHING
+        if buried := [c for c in candidates if c.score < cutoff]:
+            self._bury(buried)
+            candidates = [c for c in candidates if c.score >= cutoff]
+        self.queue.put(candidates, State.HELD)
+        self._admit(candidates)
+
+    def hold(self, ids: Sequence[int]) -> list[Candidate]:
+        """Bring queued URLs from the disk into the window."""
+        candidates = self.queue.hold(ids)
+        self._admit(candidates)
+        return candidates
+
+    def update(self, candidates: Sequence[Candidate]) -> None:
+        """Take note of new features and scores of candidates in the window."""
+        self._unsaved.update({c.id: c for c in candidates})
+        self._admit(candidates)
+
+    def put_back(self, candidate: Candidate) -> None:
+        self._admit([candidate])
+
+    def pop(self, host: Host) -> Candidate | None:
+        """A host's best candidate. None means that its best has changed: choose a host again."""
+        if not host.heap or host.disk_best > -host.heap[0][0]:
+            self._load(host)
+            return None
+        candidate = self.window.pop(heapq.heappop(host.heap)[2])
+        self._tidy(host)
+        return candidate
+
+    def claim(self, url_id: int) -> Candidate | None:
+        """Take a URL out of the window, if it is there."""
+        if candidate := self.window.pop(url_id, None):
+            self._tidy(self._hosts.get(candidate.host))
+        return candidate
+
+    def settle(
+        self,
+        candidate: Candidate,
+        state: State,
+        note: str | None = None,
+        fetch: int | None = None,
+        redirect: int | None = None,
+    ) -> None:
+        """Say what became of a candidate that was handed out."""
+        self._unsaved.pop(candidate.id, None)
+        self._totals.queued -= candidate.purpose != "revisit"
+        if state == State.PARKED:
+            self._totals.parked += 1
+        elif state == State.REFUSED and note:
+            self._totals.count_refusal(note)
+        self.queue.put([candidate], state, note, fetch, redirect)
+
+    def rescore(self, stale: Stale) -> None:
+        if stale.everything:
+            candidates = self.scored(list(self.window.values()))
+            self._cutoff = NOTHING
+            self._rebuild(candidates)
+            self._sweep()
+            return
+        for name in stale.hosts:
+            host = self._hosts.get(name)
+            ids = {entry[2] for entry in host.heap}
+            self._rebuild(self.scored([self.window[id] for id in ids if id in self.window]))
+            if host.disk_best != NOTHING and len(ids) < host.batch:
+                self._load(host)
+
+    def best(self, limit: int) -> list[Candidate]:
+        return heapq.nlargest(limit, self.window.values(), key=_score)
+
+    def trim(self) -> None:
+        """If the window is over full, move its worst part to the disk."""
+        if len(self.window) <= self.capacity:
+            return
+        ranked = sorted(self.window.values(), key=_score, reverse=True)
+        keep = int(0.7 * self.capacity)
+        self._cutoff = ranked[keep].score
+        for candidate in ranked[keep:]:
+            del self.window[candidate.id]
+            self._unsaved.pop(candidate.id, None)
+            self._hosts.by_name[candidate.host].heap = []
+        self._bury(sorted(ranked[keep:], key=attrgetter("id")))
+        self._rebuild(ranked[:keep])
+
+    def save(self) -> None:
+        self.queue.save_features(self._unsaved.values())
+        self._unsaved.clear()
+        self.queue.save_hosts(self._hosts.take_changed(), keep_best=not self._backlog)
+        self._hosts.compact()
+
+    def _admit(self, candidates: Iterable[Candidate]) -> None:
+        touched: dict[str, Host] = {}
+        for c in candidates:
+            if (host := touched.get(c.host)) is None:
+                host = touched[c.host] = self._hosts.get(c.host)
+            self.window[c.id] = c
+            heapq.heappush(host.heap, (-c.score, c.order, c.id))
+        for host in touched.values():
+            self._tidy(host)
+            self._hosts.offer(host)
+
+    def _tidy(self, host: Host) -> None:
+        """Drop entries whose candidate has left the window or has a new score."""
+        heap, window = host.heap, self.window
+        if len(heap) > 2 * len(window) + 1000:
+            heap[:] = sorted({e for e in heap if e[2] in window and window[e[2]].score == -e[0]})
+        while heap and ((c := window.get(heap[0][2])) is None or c.score != -heap[0][0]):
+            heapq.heappop(heap)
+
+    def _rebuild(self, candidates: Iterable[Candidate]) -> None:
+        """Make new heaps from all that some hosts have in the window."""
+        heaps = defaultdict(list)
+        for c in candidates:
+            heaps[c.host].append((-c.score, c.order, c.id))
+        for name, heap in heaps.items():
+            heapq.heapify(heap)
+            host = self._hosts.by_name[name]
+            host.heap = heap
+            self._hosts.offer(host)
+
+    def _bury(self, candidates: Sequence[Candidate]) -> None:
+        self.queue.put(candidates, State.QUEUED)
+        for candidate in candidates:
+            host = self._hosts.get(candidate.host)
+            if candidate.score > host.disk_best:
+                host.disk_best = candidate.score
+                self._hosts.changed.add(host)
+                self._hosts.offer(host)
+
+    def _load(self, host: Host) -> None:
+        best = self.queue.best_of(host.name, host.batch + 1)
+        host.disk_best = best.pop()[1] if len(best) > host.batch else NOTHING
+        host.batch = min(2 * host.batch, _LARGEST_BATCH)
+        self._hosts.changed.add(host)
+        self._admit(self.scored(self.queue.hold([id for id, _ in best])))
+
+    def _sweep(self) -> None:
+        """Lift the buried links of the next chunk. Those that sank are found out when loaded."""
+        if not self._backlog or self._totals.queued <= len(self.window):
+            return
+        chunk, self._cursor = self.queue.chunk(self._cursor, _SWEEP_ROWS)
+        before = [c.score for c in chunk]
+        after = zip(self.scored(chunk), before, strict=True)
+        self._bury([c for c, old in after if c.score - old > 0.05 * abs(old)])

@@ -1,0 +1,166 @@
+"""No request goes to an origin before its robots.txt is known."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from lagotto.core.records import Link, Request, Response
+from lagotto.core.urls import host_of, normalise, origin_of
+from lagotto.engine.job import Job
+from lagotto.extract.compression import decode_content
+from lagotto.policy.politeness import is_failure
+from lagotto.policy.robots import Robots
+from lagotto.store import records
+from lagotto.store.schema import State
+
+if TYPE_CHECKING:
+    from lagotto.engine.loop import Engine
+
+PAUSES = (3.0, 12.0)
+"""Between the three tries for a robots.txt."""
+LIFETIME = 86400.0
+_MOST_BYTES = 1 << 20
+_REMEMBERED = 20_000
+_LONG_DELAY = 30.0
+
+
+@dataclass(slots=True)
+class _Known:
+    fetched_at: float
+    rules: Robots | None = None
+    error: str = ""
+    """Why there is no robots.txt to be had. Nothing may be fetched then."""
+    refused: bool = False
+    """Whether that is because of one of our own rules."""
+
+
+@dataclass(slots=True)
+class _Asking:
+    waiting: list[Job] = field(default_factory=list)
+    failures: int = 0
+
+
+class Gate:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._db = engine.store.db
+        self._known: dict[str, _Known] = {}
+        self._asking: dict[str, _Asking] = {}
+
+    def admits(self, job: Job) -> bool:
+        """Whether the job may be sent now. If not, it has been refused, parked or put to wait."""
+        url, traffic = job.request.url, self._engine.traffic
+        if not job.obeys_robots or not url.startswith("http"):
+            return True
+        origin = origin_of(url)
+        known = self._known.get(origin)
+        if known is None or self._engine.clock.wall() - known.fetched_at > LIFETIME:
+            if origin in self._asking or (known := self._recall(origin)) is None:
+                self._ask(origin, job)
+            else:
+                # Its Crawl-delay may only just have become known.
+                traffic.submit(job)
+            return False
+        if known.error:
+            traffic.refuse(job, known.error, State.REFUSED if known.refused else State.PARKED)
+        elif known.rules and (rule := known.rules.refusal(url)):
+            traffic.refuse(job, f"robots.txt: {rule}")
+        else:
+            return True
+        return False
+
+    def doubt(self, origin: str) -> None:
+        """An origin has stopped answering. Asking for its robots.txt again will park it."""
+        self._known.pop(origin, None)
+        self._db.execute("DELETE FROM robots WHERE origin = ? AND error = ''", (origin,))
+
+    def forget_failures(self) -> None:
+        self._known = {origin: known for origin, known in self._known.items() if not known.error}
+        self._db.execute("DELETE FROM robots WHERE error != ''")
+
+    def _recall(self, origin: str) -> _Known | None:
+        query = "SELECT fetched_at, body, error FROM robots WHERE origin = ?"
+        row = self._db.execute(query, (origin,)).fetchone()
+        if row is None or not 0 <= self._engine.clock.wall() - row[0] <= LIFETIME:
+            return None
+        # A failure in an earlier run says little about now.
+        if row[2] and row[0] < self._engine.started_at:
+            return None
+        return self._learn(origin, *row)
+
+    def _learn(self, origin: str, fetched_at: float, body: bytes, error: str) -> _Known:
+        engine = self._engine
+        rules = Robots(body, engine.settings.token) if body else None
+        if rules and rules.delay:
+            pace = engine.hosts.pace(engine.hosts.get(host_of(origin)))
+            if rules.delay > max(pace.delay, _LONG_DELAY):
+                engine.warn(f"{origin} asks for {rules.delay:g} s between requests.")
+            pace.obey(rules.delay)
+        if len(self._known) >= _REMEMBERED:
+            self._known = dict(list(self._known.items())[_REMEMBERED // 2 :])
+        known = self._known[origin] = _Known(fetched_at, rules, error)
+        return known
+
+    def _ask(self, origin: str, job: Job) -> None:
+        if origin not in self._asking:
+            self._asking[origin] = _Asking()
+            self._engine.hosts.get(host_of(origin)).blocked += 1
+            self._fetch(origin)
+        self._asking[origin].waiting.append(job)
+
+    def _fetch(self, origin: str) -> None:
+        request = Request(f"{origin}/robots.txt", want="anything")
+        job = Job(request, obeys_robots=False, done=lambda answer: self._answered(origin, answer))
+        self._engine.traffic.submit(job)
+
+    def _answered(self, origin: str, response: Response) -> None:
+        engine, asking = self._engine, self._asking[origin]
+        status = response.status
+        # RFC 9309 lets a redirect that leads nowhere count as no robots.txt at all.
+        failed = not status or status == 429 or status >= 500 or response.transient
+        if failed and (is_failure(response) or status) and asking.failures < len(PAUSES):
+            # Their pages of the budget are better spent on hosts that answer.
+            for job in [job for job in asking.waiting if job.fresh]:
+                asking.waiting.remove(job)
+                engine.traffic.put_back(job)
+            engine.traffic.later(PAUSES[asking.failures], lambda: self._fetch(origin))
+            asking.failures += 1
+            return
+        known = self._settle(origin, response, failed)
+        del self._asking[origin]
+        host = engine.hosts.get(host_of(origin))
+        host.blocked -= 1
+        engine.hosts.offer(host)
+        for job in asking.waiting:
+            engine.traffic.submit(job)
+        if not failed:
+            self._announce(origin, known, asking.waiting)
+
+    def _settle(self, origin: str, response: Response, failed: bool) -> _Known:
+        engine, body, error = self._engine, b"", ""
+        if failed:
+            cause = response.error or f"robots.txt gave HTTP {response.status}"
+            error = response.refused or f"unreachable: {cause}"
+        elif 200 <= response.status < 300:
+            encoding = response.header("content-encoding")
+            body = decode_content(response.body, encoding, _MOST_BYTES)[0]
+            engine.store.warc.append(records.exchange(response))
+        now = engine.clock.wall()
+        known = self._learn(origin, now, body, error)
+        known.refused = bool(response.refused)
+        if not known.refused:
+            self._db.execute("REPLACE INTO robots VALUES (?, ?, ?, ?)", (origin, now, body, error))
+        return known
+
+    def _announce(self, origin: str, known: _Known, waiting: list[Job]) -> None:
+        """Queue the sitemaps of an origin that is crawled, and not merely asked for an errand."""
+        depths = [job.candidate.depth for job in waiting if job.candidate]
+        if waiting and not depths:
+            return
+        names = list(known.rules.sitemaps) if known.rules else []
+        if self._engine.settings.sitemaps == "guess":
+            names.append("/sitemap.xml")
+        urls = [url for name in names if (url := normalise(name, f"{origin}/robots.txt"))]
+        if links := [Link(url, kind="sitemap", role="sitemap") for url in urls]:
+            self._engine.discovery.announce(links, None, min(depths, default=0))

@@ -1,0 +1,84 @@
+"""The work on a response that needs no state, so that any process can do it."""
+
+from dataclasses import dataclass
+
+from lagotto.core.records import Document, Response
+from lagotto.core.settings import Settings
+from lagotto.core.urls import url_id
+from lagotto.extract.readers import read
+from lagotto.policy.duplicates import Fingerprint, fingerprint
+from lagotto.policy.params import Params
+from lagotto.policy.traps import dud
+from lagotto.store import links, records
+
+_REMEMBERED = 30_000
+
+
+@dataclass(slots=True)
+class Reading:
+    document: Document
+    """Its links have been cleaned of session ids and unwanted parameters."""
+    ids: list[int]
+    """The id of each link's URL."""
+    packed_links: tuple[bytes, bytes] | None = None
+    fingerprint: Fingerprint | None = None
+    dud: str = ""
+    digest: str = ""
+    warc: bytes | None = None
+    """The exchange's records, unless its body is in a file."""
+    rendered: bytes | None = None
+    """The page as the browser built it, if `document` was read from that."""
+
+
+class Reader:
+    def __init__(self, settings: Settings, detail: bool) -> None:
+        self._limit, self._token, self._detail = settings.max_page_size, settings.token, detail
+        self._skim = not (settings.focused or settings.forms)
+        self._clean = Params(settings).clean
+        # A site's pages link to the same URLs again and again.
+        self._ids: dict[str, int] = {}
+
+    def __call__(self, response: Response, rendered: bytes | None = None) -> Reading:
+        if not response.status:
+            return Reading(Document(), [])
+        document = self._document(response, rendered)
+        reading = Reading(document, self._identify(document), rendered=rendered)
+        if document.links:
+            reading.packed_links = links.pack(document.links, reading.ids)
+        reading.dud = dud(response.status, document)
+        if 200 <= response.status < 300:
+            reading.fingerprint = fingerprint(document, response.request.url)
+        reading.digest = records.payload_digest(response)
+        if response.spool is None:
+            reading.warc = b"".join(records.response_members(response, reading.digest))
+        return reading
+
+    def _document(self, response: Response, rendered: bytes | None) -> Document:
+        headers, body = response.headers, response.body
+        if response.skipped or (response.spool and response.size > self._limit):
+            return Document(response.header("content-type").partition(";")[0].strip().lower())
+        if rendered is not None:
+            kept = [(name, value) for name, value in headers if name.lower() == "x-robots-tag"]
+            headers, body = [("Content-Type", "text/html; charset=utf-8"), *kept], rendered
+        elif response.spool:
+            body = response.spool.read_bytes()
+        return read(
+            *(response.request.url, headers, body),
+            detail=self._detail,
+            limit=self._limit,
+            token=self._token,
+            skim=self._skim,
+        )
+
+    def _identify(self, document: Document) -> list[int]:
+        if len(known := self._ids) > _REMEMBERED:
+            known.clear()
+        ids = [known.get(link.url, 0) for link in document.links]
+        for position in [n for n, id in enumerate(ids) if not id]:
+            link = document.links[position]
+            ids[position] = url_id(url := self._clean(link.url))
+            if url == link.url:
+                known[url] = ids[position]
+            else:
+                document.links[position] = link._replace(url=url)
+        return ids

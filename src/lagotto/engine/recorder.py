@@ -1,0 +1,212 @@
+"""Judging a job's outcome and writing it down."""
+
+from __future__ import annotations
+
+import dataclasses
+import json
+from http.client import responses as status_names
+from typing import TYPE_CHECKING
+
+from xxhash import xxh3_64_intdigest
+
+from lagotto.core.records import Document, Response, Verdict, Visit
+from lagotto.core.settings import Settings
+from lagotto.core.urls import url_id
+from lagotto.engine.job import Job
+from lagotto.engine.reading import Reading
+from lagotto.policy.duplicates import canonical_of, same_page
+from lagotto.store import records
+from lagotto.store.schema import Fetch, State
+
+if TYPE_CHECKING:
+    from lagotto.engine.loop import Engine
+
+_SAME_KEY = """
+    SELECT url_id, fingerprint, digest FROM fingerprints JOIN fetches ON seq = fingerprints.fetch
+    WHERE key = ?"""
+
+
+def _error(response: Response, document: Document) -> str:
+    if response.error:
+        return response.error
+    if response.status >= 300:
+        return f"HTTP {response.status} {status_names.get(response.status, '')}".strip()
+    return document.problem
+
+
+def _listed(response: Response, settings: Settings) -> bool:
+    """Whether a file that was not downloaded is a find all the same, being of the right size."""
+    size = _size(response)
+    fits = not size or (settings.min_file_size or 0) <= size <= settings.max_file_size
+    return settings.list_files and fits
+
+
+def _size(response: Response) -> int:
+    """The bytes received, or those announced for a body that was left out."""
+    announced = response.header("content-length") if response.skipped else ""
+    return int(announced) if announced.isdecimal() and len(announced) < 18 else response.size
+
+
+class Recorder:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._store, self._totals = engine.store, engine.store.totals
+
+    def record(self, job: Job, response: Response, reading: Reading) -> Visit:
+        """Store a candidate's outcome: first the WARC records, then the rows."""
+        page, document = job.landing, reading.document
+        place = self._archive(job, response, reading)
+        self._link_up(job, page.id, page.url)
+        if page.purpose == "listing" or (document.listing and self._only_lists(page.url, document)):
+            self._engine.frontier.settle(page, State.LISTING, _error(response, document) or None)
+            self._totals.listings += 1
+            listing = dataclasses.replace(document, listing=True)
+            return Visit(page, page.id, page.url, response.status, listing, Verdict())
+
+        sound = 200 <= response.status < 300 and not reading.dud
+        original, unclaimed_keys = (
+            self._original(page.id, page.url, reading) if sound else (None, [])
+        )
+        verdict = self._judge(job, response, document) if sound else Verdict()
+        fetch = self._describe(page.id, response, reading, verdict, original, *place)
+        seq = self._store.add_fetch(fetch, reading.packed_links)
+        self._store.db.executemany(
+            "INSERT OR IGNORE INTO fingerprints VALUES (?, ?)", [(k, seq) for k in unclaimed_keys]
+        )
+        self._engine.frontier.settle(page, State.FETCHED, fetch=seq)
+        barren = original is not None or bool(reading.dud)
+        if page.purpose != "revisit":
+            self._count(page.host, fetch)
+        if page.purpose != "revisit" and 200 <= response.status < 300:
+            self._engine.discovery.traps.observe(page.url, document, reading.fingerprint, barren)
+        assert job.candidate
+        return Visit(job.candidate, page.id, page.url, response.status, document, verdict, barren)
+
+    def alias(self, job: Job, target_id: int, target: str) -> None:
+        """End a job whose redirects lead to a URL that another job has fetched, or is fetching."""
+        self._archive_hops(job)
+        self._link_up(job, target_id, target)
+        self._engine.traffic.drop(job)
+
+    def _only_lists(self, url: str, document: Document) -> bool:
+        return not self._engine.discovery.targets.is_target(url, document.content_type)
+
+    def _archive_hops(self, job: Job) -> None:
+        for hop in job.hops:
+            self._store.warc.append(records.exchange(hop))
+            records.discard_spool(hop.spool)
+
+    def _archive(
+        self, job: Job, response: Response, reading: Reading
+    ) -> tuple[int | None, int | None, int | None]:
+        """Returns the WARC file, the response's offset, and that of the rendered page."""
+        self._archive_hops(job)
+        if not response.status:
+            return None, None, None
+        warc = self._store.warc
+        if reading.rendered is None or reading.warc is None:
+            pieces = records.response_members(response, reading.digest)
+            return *warc.append([reading.warc] if reading.warc else pieces), None
+        built = records.conversion(response.request.url, response.fetched_at, reading.rendered)
+        number, offset = warc.append([reading.warc, built])
+        return number, offset, offset + len(reading.warc)
+
+    def _link_up(self, job: Job, target_id: int, target: str) -> None:
+        """Point every URL on the way at the one where the redirects ended."""
+        assert job.candidate
+        if not job.claimed and job.candidate.id == target_id:
+            return
+        for id, source in {c.id: c for c in (job.candidate, *job.claimed)}.items():
+            if id != target_id:
+                self._engine.frontier.settle(source, State.REDIRECTED, redirect=target_id)
+        if job.candidate.purpose == "seed" and self._engine.discovery.scope.outside(target):
+            self._engine.discovery.scope.widen(target)
+            self._store.set_meta("landings", [*self._store.meta("landings", []), target])
+
+    def _original(self, id: int, url: str, reading: Reading) -> tuple[int | None, list[int]]:
+        """The page that this one repeats, or else the keys by which its own repeats are found."""
+        print_, document = reading.fingerprint, reading.document
+        if print_:
+            keys = print_.keys
+        elif document.content_type.startswith("text/") or reading.digest == records.EMPTY_DIGEST:
+            keys = ()
+        else:
+            keys = (xxh3_64_intdigest(reading.digest.encode()) - (1 << 63),)
+        unclaimed = []
+        for key in keys:
+            if (row := self._store.db.execute(_SAME_KEY, (key,)).fetchone()) is None:
+                unclaimed.append(key)
+            elif row[0] != id and (
+                same_page(print_.data, row[1]) if print_ and row[1] else reading.digest == row[2]
+            ):
+                return row[0], []
+        if canonical := canonical_of(url, document):
+            named = self._store.page(url_id(self._engine.discovery.params.clean(canonical)))
+            if named and not named.fetch.error and named.fetch.duplicate_of is None:
+                return (None, unclaimed) if named.fetch.url_id == id else (named.fetch.url_id, [])
+        return None, unclaimed
+
+    def _judge(self, job: Job, response: Response, document: Document) -> Verdict:
+        engine, page = self._engine, job.landing
+        if engine.judge is None:
+            return Verdict()
+        assert job.candidate
+        try:
+            for example in engine.examples.get(job.candidate.url, ()):
+                engine.judge.teach(page.url, document, example.wanted, example.category)
+            verdict = engine.judge.judge(page.url, document)
+        except Exception as error:  # One odd page must not end a crawl, whoever wrote the judge.
+            engine.warn(f"The judge failed on a page: {error!r}")
+            return Verdict(evidence=f"the judge failed: {error!r}")
+        if response.skipped and not _listed(response, engine.settings):
+            return Verdict(evidence=response.skipped)
+        return engine.corrections.apply(page.id, verdict) if page.purpose == "revisit" else verdict
+
+    def _describe(
+        self,
+        id: int,
+        response: Response,
+        reading: Reading,
+        verdict: Verdict,
+        original: int | None,
+        *place: int | None,
+    ) -> Fetch:
+        document = reading.document
+        return Fetch(
+            seq=None,
+            url_id=id,
+            fetched_at=response.fetched_at or self._engine.clock.wall(),
+            status=response.status,
+            content_type=document.content_type,
+            size=_size(response),
+            elapsed=response.elapsed,
+            title=document.title,
+            error=_error(response, document),
+            truncated=bool(response.truncated) or document.truncated,
+            noindex=document.noindex,
+            dud=reading.dud,
+            skipped=response.skipped,
+            duplicate_of=original,
+            relevance=float(verdict.relevance) if self._engine.judge else None,
+            relevant=bool(verdict.relevant),
+            evidence=verdict.evidence,
+            categories=json.dumps(verdict.categories) if verdict.categories else "[]",
+            etag=response.header("etag"),
+            last_modified=response.header("last-modified"),
+            digest=reading.digest,
+            warc=place[0],
+            offset=place[1],
+            rendered=place[2],
+            fingerprint=reading.fingerprint.data if reading.fingerprint else b"",
+            summary=verdict.summary,
+        )
+
+    def _count(self, host_name: str, fetch: Fetch) -> None:
+        totals, hosts = self._totals, self._engine.hosts
+        hosts.changed.add(host := hosts.get(host_name))
+        for counter in (totals, host):
+            counter.pages += 1
+            counter.finds += fetch.relevant
+            counter.errors += bool(fetch.error)
+        totals.duplicates += fetch.duplicate_of is not None
+        totals.since_find = 0 if fetch.relevant else totals.since_find + 1

@@ -1,0 +1,80 @@
+"""How long to leave a host alone between requests."""
+
+import math
+from email.utils import mktime_tz, parsedate_tz
+
+from lagotto.core.records import Response
+
+LONGEST_BACK_OFF = 30.0
+LONGEST_WAIT = 86400.0
+"""The most that a server can ask for, by Retry-After or Crawl-delay."""
+_SLOWER_BY = 0.25
+
+
+def retry_after(response: Response) -> float:
+    """The seconds that a response asks us to stay away, given as a number or as a date."""
+    value = response.header("retry-after").strip()
+    try:
+        seconds = float(value)
+    except ValueError:
+        # The server's own Date is the right clock for its dates, however wrong it is.
+        until, sent = _timestamp(value), _timestamp(response.header("date"))
+        seconds = until - (sent or response.fetched_at) if until else 0.0
+    return min(seconds, LONGEST_WAIT) if seconds > 0 else 0.0
+
+
+def _timestamp(date: str) -> float | None:
+    try:
+        return mktime_tz(parsed) if (parsed := parsedate_tz(date)) else None
+    except (ValueError, OverflowError):
+        return None
+
+
+def is_failure(response: Response) -> bool:
+    """Whether another try may go better, and the host may need a rest."""
+    return response.transient or response.status in (408, 429, 500, 502, 503, 504)
+
+
+class Pace:
+    """One host's rhythm. The pause is the longest that anything calls for."""
+
+    __slots__ = (
+        *("asked_delay", "back_off", "delay", "fastest", "last", "latency", "paused_until"),
+        "unanswered",
+    )
+
+    def __init__(self, delay: float, last: float = -math.inf) -> None:
+        self.delay = delay
+        """Ours, or the host's Crawl-delay if that is longer."""
+        self.last = last
+        """When a request last began or ended."""
+        self.paused_until = -math.inf
+        self.asked_delay = self.back_off = self.latency = 0.0
+        self.fastest = math.inf
+        self.unanswered = 0
+        """Requests in a row that got no response at all."""
+
+    def obey(self, crawl_delay: float) -> None:
+        self.asked_delay = max(self.asked_delay, min(crawl_delay, LONGEST_WAIT))
+        self.delay = max(self.delay, self.asked_delay)
+
+    @property
+    def ready_at(self) -> float:
+        # A server that has become slower gets the extra time back as rest.
+        extra = self.latency - self.fastest
+        slowed = min(extra, LONGEST_BACK_OFF) if extra > max(_SLOWER_BY, self.fastest) else 0.0
+        return max(self.last + max(self.delay + slowed, self.back_off), self.paused_until)
+
+    def answered(self, response: Response, now: float) -> None:
+        self.last = now
+        self.unanswered = 0 if response.status else self.unanswered + 1
+        if is_failure(response):
+            self.back_off = min(LONGEST_BACK_OFF, 1.5 * max(self.back_off, self.delay, 0.1))
+        elif self.back_off:
+            self.back_off = self.back_off / 4 if self.back_off > 0.1 else 0.0
+        if response.status >= 300 and (seconds := retry_after(response)):
+            self.paused_until = max(self.paused_until, now + seconds)
+        if response.status:
+            self.latency += 0.5 * (response.latency - self.latency)
+            # The baseline creeps up, so that a host that is simply slow gets used to.
+            self.fastest = min(response.latency, 1.02 * self.fastest + 0.001)

@@ -1,0 +1,80 @@
+"""Where a crawl may go. A refusal is the rule that decided it, as `kind: detail`."""
+
+from collections.abc import Iterable
+
+from lagotto.core.patterns import compile_pattern
+from lagotto.core.settings import Settings
+from lagotto.core.urls import MAX_URL_LENGTH, domain_of, host_of, path_of
+from lagotto.policy.addresses import AddressGuard
+
+OUTSIDE = "scope: "
+
+
+def _prefix(url: str) -> str:
+    """A URL's folder without its scheme, so that a move to HTTPS stays inside."""
+    return host_of(url) + path_of(url).rpartition("/")[0] + "/"
+
+
+class Scope:
+    """Drawn around the seeds, and around where they redirect to."""
+
+    def __init__(self, settings: Settings, seeds: Iterable[str] = ()) -> None:
+        self._settings = settings
+        self._guard = AddressGuard(settings)
+        self._allow = [compile_pattern(pattern) for pattern in settings.allow]
+        self._deny = [(pattern, compile_pattern(pattern)) for pattern in settings.deny]
+        self._domains: set[str] = set()
+        self._prefixes: dict[str, tuple[str, ...]] = {}
+        self._folders: tuple[str, ...] = ()
+        for seed in seeds:
+            self.trust(seed)
+            self.widen(seed)
+
+    def trust(self, url: str) -> None:
+        """The user named this URL, so its host may be private, or its folder be read."""
+        self._guard.trust(url)
+        if url.startswith("file:"):
+            self._folders += (url.rpartition("/")[0] + "/",)
+
+    def widen(self, url: str) -> None:
+        host = host_of(url)
+        self._domains.add(domain_of(host))
+        self._prefixes[host] = (*self._prefixes.get(host, ()), _prefix(url))
+
+    def refusal(self, url: str) -> str:
+        """The first rule against a page, or an empty string."""
+        return self.outside(url) or self.barred(url) or self._unwanted(url)
+
+    def listing_refusal(self, url: str) -> str:
+        """A sitemap or a feed may lie above the prefix or beside the host that it is for."""
+        nearby = domain_of(host_of(url)) in self._domains
+        return ("" if nearby else self.outside(url)) or self.barred(url)
+
+    def barred(self, url: str) -> str:
+        """The rules that hold for every request, whatever it is for."""
+        if len(url) > MAX_URL_LENGTH:
+            return f"url length: over {MAX_URL_LENGTH} characters"
+        for pattern, matches in self._deny:
+            if matches(url):
+                return f"deny: {pattern}"
+        if url.startswith("file:"):
+            return "" if url.startswith(self._folders) else "local file: outside the seed folders"
+        return self._guard.refusal(host_of(url))
+
+    def outside(self, url: str) -> str:
+        scope, host = self._settings.scope, host_of(url)
+        if scope == "domain":
+            inside = domain_of(host) in self._domains
+        elif scope == "host":
+            inside = host in self._prefixes
+        else:
+            inside = scope == "web" or _prefix(url).startswith(self._prefixes.get(host, ()))
+        return "" if inside else f"{OUTSIDE}outside the seeds' {scope}"
+
+    def _unwanted(self, url: str) -> str:
+        if self._allow and not any(matches(url) for matches in self._allow):
+            return "allow: matches no --allow pattern"
+        most = self._settings.max_path_depth
+        if most is not None and path_of(url).count("/") - 1 > most:
+            return f"max-path-depth: more than {most} folders"
+        return ""

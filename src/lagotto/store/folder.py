@@ -1,0 +1,208 @@
+"""Reading a crawl folder, which any number of processes may do while one writes."""
+
+import io
+import json
+import os
+import sqlite3
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from isal import isal_zlib
+
+from lagotto.core.errors import FolderError
+from lagotto.core.protocols import Arrays
+from lagotto.core.records import Candidate, Document, Headers, Link
+from lagotto.core.settings import Settings
+from lagotto.core.tally import Tally
+from lagotto.core.urls import host_of
+from lagotto.extract.readers import read
+from lagotto.store import links, records, schema
+from lagotto.store.schema import DATABASE, PURPOSES, Fetch, State
+
+_FETCH_COLUMNS = ", ".join(f"fetches.{name}" for name in Fetch._fields)
+_CHUNK = 500
+
+
+class UrlRow(NamedTuple):
+    id: int
+    url: str
+    host: int
+    state: State
+    purpose: int
+    depth: int
+    parent: int | None
+    found: int
+    score: float
+    features: bytes
+    note: str | None
+    fetch: int | None
+    redirect: int | None
+
+    def candidate(self) -> Candidate:
+        return Candidate(
+            *(self.id, self.url, host_of(self.url), self.depth, self.parent, self.found),
+            *(self.score, self.features, PURPOSES[self.purpose]),
+        )
+
+
+class StoredPage(NamedTuple):
+    """A fetched URL with one of its versions."""
+
+    url: str
+    depth: int
+    parent: int | None
+    fetch: Fetch
+
+
+class Folder:
+    """Each thread that reads gets a connection of its own."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = Path(path).expanduser()
+        self._local = threading.local()
+        if not os.path.isfile(self.path / DATABASE):
+            cause = "is not a crawl folder" if os.path.exists(self.path) else "does not exist"
+            raise FolderError(f"{self.path} {cause}. `lagotto crawl URL --out DIR` makes one.")
+        try:
+            schema.check(self.db, self.path)
+        except sqlite3.DatabaseError as error:
+            raise FolderError(f"Cannot read {self.path / DATABASE}: {error}.") from error
+
+    @property
+    def db(self) -> sqlite3.Connection:
+        if not hasattr(self._local, "db"):
+            self._local.db = self._connect()
+        db: sqlite3.Connection = self._local.db
+        return db
+
+    def _connect(self) -> sqlite3.Connection:
+        file = (self.path / DATABASE).absolute()
+        # A log cannot be set up on a read-only disk, where nothing can change anyway.
+        frozen = not os.access(self.path, os.W_OK) and not os.path.exists(f"{file}-wal")
+        uri = f"{file.as_uri()}?{'immutable=1' if frozen else 'mode=rw'}"
+        db = sqlite3.connect(uri, 30, isolation_level=None, check_same_thread=False, uri=True)
+        db.execute("PRAGMA query_only = ON")
+        return db
+
+    def close(self) -> None:
+        """Close this thread's connection. The next read opens another."""
+        if db := vars(self._local).pop("db", None):
+            db.close()
+
+    def value(self, query: str, *parameters: object) -> Any:
+        """The first column of a query's first row, or None."""
+        row = self.db.execute(query, parameters).fetchone()
+        return row[0] if row else None
+
+    def meta(self, key: str, default: Any = None) -> Any:
+        stored = self.value("SELECT value FROM meta WHERE key = ?", key)
+        return default if stored is None else json.loads(stored)
+
+    def settings(self) -> Settings:
+        stored = self.meta("settings", {})
+        values: Any = {k: tuple(v) if isinstance(v, list) else v for k, v in stored.items()}
+        return Settings(**values)
+
+    def tally(self) -> Tally:
+        return Tally(**self.meta("tally", {}))
+
+    def blob(self, name: str) -> bytes:
+        return self.value("SELECT data FROM models WHERE name = ?", name) or b""
+
+    def arrays(self, name: str) -> Arrays:
+        """A stored model, or an empty mapping."""
+        if not (data := self.blob(name)):
+            return {}
+        import numpy as np
+
+        return dict(np.load(io.BytesIO(data), allow_pickle=False))
+
+    def url_row(self, url_id: int) -> UrlRow | None:
+        row = self.db.execute("SELECT * FROM urls WHERE id = ?", (url_id,)).fetchone()
+        return UrlRow(*row) if row else None
+
+    def url(self, url_id: int | None) -> str | None:
+        url: str | None = self.value("SELECT url FROM urls WHERE id = ?", url_id)
+        return url
+
+    def resolve(self, url_id: int) -> int:
+        """The id of the URL where this one's redirects end."""
+        passed = {url_id}
+        while target := self.value("SELECT redirect FROM urls WHERE id = ?", url_id):
+            if target in passed:
+                break
+            passed.add(url_id := target)
+        return url_id
+
+    def redirected_from(self, url_id: int) -> list[str]:
+        """Every URL whose redirects end at this one."""
+        query = """
+            WITH RECURSIVE sources (id, url, found) AS (
+                SELECT id, url, found FROM urls WHERE redirect = ?1
+                UNION
+                SELECT urls.id, urls.url, urls.found FROM urls, sources
+                WHERE urls.redirect = sources.id
+            ) SELECT url FROM sources WHERE id != ?1 ORDER BY found"""
+        return [url for (url,) in self.db.execute(query, (url_id,))]
+
+    def select(
+        self, where: str = "1", parameters: Sequence[object] = (), tail: str = ""
+    ) -> list[StoredPage]:
+        """The latest versions that meet an SQL condition on `fetches` and `urls`."""
+        query = f"""
+            SELECT urls.url, urls.depth, urls.parent, {_FETCH_COLUMNS}
+            FROM fetches CROSS JOIN urls ON urls.id = fetches.url_id AND urls.fetch = fetches.seq
+            WHERE {where} {tail}"""
+        rows = self.db.execute(query, parameters)
+        return [StoredPage(row[0], row[1], row[2], Fetch._make(row[3:])) for row in rows]
+
+    def pages(
+        self, where: str = "1", parameters: Sequence[object] = (), after: int = 0
+    ) -> Iterator[StoredPage]:
+        """Like `select`, streamed in fetch order. No transaction stays open between chunks."""
+        tail = f"ORDER BY fetches.seq LIMIT {_CHUNK}"
+        while chunk := self.select(f"({where}) AND fetches.seq > ?", (*parameters, after), tail):
+            yield from chunk
+            after = chunk[-1].fetch.seq or 0
+
+    def page(self, url_id: int) -> StoredPage | None:
+        """The latest version of a URL, or of the one it redirects to."""
+        return next(iter(self.select("fetches.url_id = ?", (self.resolve(url_id),))), None)
+
+    def links(self, seq: int | None) -> list[Link]:
+        detail = self.value("SELECT detail FROM links WHERE fetch = ?", seq)
+        return links.unpack(detail) if detail else []
+
+    @contextmanager
+    def payload(self, fetch: Fetch, rendered: bool = False) -> Iterator[records.Payload]:
+        """Stream a stored body; if `rendered`, the page as the browser built it, where it did."""
+        offset = fetch.rendered if rendered and fetch.rendered is not None else fetch.offset
+        if fetch.warc is None or offset is None:
+            yield records.Payload([], 0, iter(()))
+            return
+        path = schema.warc_path(self.path, fetch.warc)
+        try:
+            with path.open("rb") as file:
+                yield records.read_payload(file, offset)
+        except (FileNotFoundError, EOFError, isal_zlib.error) as error:
+            raise FolderError(f"{path} is missing or damaged at byte {offset:,}.") from error
+
+    def content(self, fetch: Fetch, limit: int) -> tuple[Headers, bytes]:
+        """The headers and about the first `limit` bytes of what a reader should be given."""
+        with self.payload(fetch, rendered=True) as payload:
+            wanted = range(limit // records.CHUNK + 1)
+            return payload.headers, b"".join(
+                chunk for _, chunk in zip(wanted, payload.chunks, strict=False)
+            )
+
+    def document(self, url: str, fetch: Fetch, detail: bool = False) -> Document:
+        """Read a stored version again, with no fetching."""
+        if fetch.warc is None or fetch.skipped:
+            return Document(fetch.content_type)
+        settings = self.settings()
+        limit = settings.max_page_size
+        headers, body = self.content(fetch, limit)
+        return read(url, headers, body, detail=detail, limit=limit, token=settings.token)

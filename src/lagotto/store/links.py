@@ -1,0 +1,27 @@
+"""How the links of one page are packed into a row."""
+
+import struct
+from collections.abc import Sequence
+
+import orjson
+from isal import isal_zlib
+
+from lagotto.core.records import Link
+
+
+def pack(links: Sequence[Link], ids: Sequence[int]) -> tuple[bytes, bytes]:
+    """The `targets` and `detail` columns.
+
+    `targets` has the id of each link's URL as a little-endian 64-bit integer. `detail` is
+    deflated JSON: the arrays of URLs, anchors, kinds and roles.
+    """
+    columns = list(zip(*links, strict=True))[:4]
+    return struct.pack(f"<{len(ids)}q", *ids), isal_zlib.compress(orjson.dumps(columns), 1)
+
+
+def unpack_targets(targets: bytes) -> tuple[int, ...]:
+    return struct.unpack(f"<{len(targets) // 8}q", targets)
+
+
+def unpack(detail: bytes) -> list[Link]:
+    return [Link(*row) for row in zip(*orjson.loads(isal_zlib.decompress(detail)), strict=True)]

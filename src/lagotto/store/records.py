@@ -1,0 +1,220 @@
+"""WARC 1.1 records as bytes, one gzip member each, and the way back from them."""
+
+import base64
+import hashlib
+import io
+import os
+import time
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+
+from isal import igzip_lib, isal_zlib
+
+from lagotto.core.records import Headers, Response
+from lagotto.core.settings import TOKEN, VERSION
+from lagotto.core.urls import origin_of
+
+CHUNK = 1 << 20
+_GZIP = 31  # zlib's window size for a gzip header and trailer
+_END = b"\r\n\r\n"
+_REVISIT = "http://netpreserve.org/warc/1.1/revisit/"
+
+
+def record_id() -> str:
+    """A random UUID. The uuid module takes several times as long to make one."""
+    h = os.urandom(16).hex()
+    return f"<urn:uuid:{h[:8]}-{h[8:12]}-4{h[13:16]}-a{h[17:20]}-{h[20:]}>"
+
+
+def warc_date(when: float) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(when))
+
+
+def _digest(*chunks: Iterable[bytes]) -> str:
+    sha1 = hashlib.sha1(usedforsecurity=False)
+    for part in chunks:
+        for chunk in part:
+            sha1.update(chunk)
+    return "sha1:" + base64.b32encode(sha1.digest()).decode()
+
+
+EMPTY_DIGEST = _digest([])
+
+
+def _head(fields: dict[str, str], length: int) -> bytes:
+    lines = "".join([f"{name}: {value}\r\n" for name, value in fields.items() if value])
+    return f"WARC/1.1\r\n{lines}Content-Length: {length}\r\n\r\n".encode()
+
+
+def _fields(kind: str, url: str, when: float, content_type: str) -> dict[str, str]:
+    return {
+        "WARC-Type": kind,
+        "WARC-Record-ID": record_id(),
+        "WARC-Date": warc_date(when),
+        "WARC-Target-URI": url.replace(" ", "%20"),
+        "Content-Type": content_type,
+    }
+
+
+def _member(fields: dict[str, str], block: bytes) -> bytes:
+    return isal_zlib.compress(b"".join((_head(fields, len(block)), block, _END)), 1, _GZIP)
+
+
+def _http_head(first_line: str, headers: Headers) -> bytes:
+    lines = "".join([f"{name}: {value}\r\n" for name, value in headers])
+    return f"{first_line}\r\n{lines}\r\n".encode("latin-1", "replace")
+
+
+def _response_head(response: Response, length: int | None) -> bytes:
+    """The status line and headers, renamed where they would not agree with the stored bytes."""
+    headers, renamed = [], False
+    for name, value in response.headers:
+        lower = name.lower()
+        wrong_length = lower == "content-length" and length is not None and value != str(length)
+        if lower == "transfer-encoding" or wrong_length:
+            name, renamed = f"X-Crawler-{name}", True
+        headers.append((name, value))
+    if renamed and length is not None:
+        headers.append(("Content-Length", str(length)))
+    # Replay tools know only HTTP/1.x status lines; WARC-Protocol keeps the true version.
+    version = response.version if response.version.startswith("HTTP/1.") else "HTTP/1.1"
+    return _http_head(f"{version} {response.status} {response.reason}", headers)
+
+
+def body_chunks(response: Response) -> Iterator[bytes]:
+    if response.spool is None:
+        yield response.body
+        return
+    with response.spool.open("rb") as file:
+        yield from iter(lambda: file.read(CHUNK), b"")
+
+
+def payload_digest(response: Response) -> str:
+    return _digest(body_chunks(response))
+
+
+def response_members(response: Response, digest: str) -> Iterator[bytes]:
+    """The response record, piece by piece, then its request. Other schemes get a resource."""
+    request = response.request
+    length = response.spool.stat().st_size if response.spool else len(response.body)
+    is_http = request.url.startswith("http")
+    if is_http:
+        head = _response_head(response, length)
+        kind, content_type = "response", "application/http; msgtype=response"
+    else:
+        head, kind = b"", "resource"
+        content_type = response.header("content-type") or "application/octet-stream"
+    fields = _fields(kind, request.url, response.fetched_at, content_type)
+    fields["WARC-IP-Address"] = response.address
+    fields["WARC-Protocol"] = "h2" if response.version.startswith("HTTP/2") else ""
+    fields["WARC-Truncated"] = response.truncated or ("unspecified" if response.skipped else "")
+    fields["WARC-Payload-Digest"] = digest
+    fields["WARC-Block-Digest"] = _digest([head], body_chunks(response))
+    if response.spool is None:
+        yield _member(fields, head + response.body)
+    else:
+        packer = isal_zlib.compressobj(1, isal_zlib.DEFLATED, _GZIP)
+        yield packer.compress(_head(fields, len(head) + length) + head)
+        yield from map(packer.compress, body_chunks(response))
+        yield packer.compress(_END) + packer.flush()
+    if is_http:
+        yield _request_member(response, fields["WARC-Record-ID"])
+
+
+def _request_member(response: Response, answer_id: str) -> bytes:
+    url = response.request.url
+    fields = _fields("request", url, response.fetched_at, "application/http; msgtype=request")
+    fields["WARC-Concurrent-To"] = answer_id
+    first_line = f"{response.request.method} {url[len(origin_of(url)) :]} HTTP/1.1"
+    return _member(fields, _http_head(first_line, response.sent))
+
+
+def exchange(response: Response) -> Iterator[bytes]:
+    """The records of a response that is kept only in the WARC, such as a redirect."""
+    return response_members(response, payload_digest(response))
+
+
+def revisit(response: Response, earlier_date: float, earlier_digest: str) -> bytes:
+    """The record for a page that has not changed since the version given."""
+    url = response.request.url
+    fields = _fields("revisit", url, response.fetched_at, "application/http; msgtype=response")
+    profile = "server-not-modified" if response.status == 304 else "identical-payload-digest"
+    fields["WARC-Profile"] = _REVISIT + profile
+    fields["WARC-Refers-To-Target-URI"] = fields["WARC-Target-URI"]
+    fields["WARC-Refers-To-Date"] = warc_date(earlier_date)
+    fields["WARC-Payload-Digest"] = earlier_digest
+    block = _response_head(response, None)
+    return _member(fields, block) + _request_member(response, fields["WARC-Record-ID"])
+
+
+def conversion(url: str, when: float, html: bytes) -> bytes:
+    """The record for a page as the browser built it."""
+    fields = _fields("conversion", url, when, "text/html; charset=utf-8")
+    fields["WARC-Block-Digest"] = _digest([html])
+    return _member(fields, html)
+
+
+def warcinfo(filename: str) -> bytes:
+    fields = _fields("warcinfo", "", time.time(), "application/warc-fields")
+    fields["WARC-Filename"] = filename
+    about = f"software: {TOKEN}/{VERSION}\r\nformat: WARC File Format 1.1\r\n"
+    return _member(fields, about.encode())
+
+
+class Payload(NamedTuple):
+    """A stored body, with its content encoding kept. It is read as `chunks` is iterated."""
+
+    headers: Headers
+    length: int
+    chunks: Iterator[bytes]
+
+
+def _read_headers(stream: IO[bytes]) -> tuple[Headers, int]:
+    """The headers after a first line, and how many bytes all of that took."""
+    headers, used = [], len(stream.readline())
+    while (line := stream.readline()).rstrip(b"\r\n"):
+        name, _, value = line.decode("latin-1").partition(":")
+        headers.append((name, value.strip(" \t\r\n")))
+        used += len(line)
+    return headers, used + len(line)
+
+
+class _Member(io.RawIOBase):
+    """One gzip member, inflated as it is read. What follows it may still be being written."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self._inflater = igzip_lib.IgzipDecompressor(igzip_lib.DECOMP_GZIP)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = b""
+        while not data and not self._inflater.eof:
+            hungry = self._inflater.needs_input
+            packed = self._file.read(16384) if hungry else b""
+            data = self._inflater.decompress(packed, len(buffer))
+            if hungry and not packed and not data:
+                raise EOFError("the file ends inside a record")
+        buffer[: len(data)] = data
+        return len(data)
+
+
+def read_payload(file: IO[bytes], offset: int) -> Payload:
+    """The payload of the record at `offset`, valid while `file` is open and left alone."""
+    file.seek(offset)
+    stream = io.BufferedReader(_Member(file))
+    fields = dict(_read_headers(stream)[0])
+    length, headers = int(fields["Content-Length"]), [("Content-Type", fields["Content-Type"])]
+    if fields["WARC-Type"] == "response":
+        headers, used = _read_headers(stream)
+        length -= used
+    sizes = (min(CHUNK, length - done) for done in range(0, length, CHUNK))
+    return Payload(headers, length, map(stream.read, sizes))
+
+
+def discard_spool(spool: Path | None) -> None:
+    if spool is not None:
+        spool.unlink(missing_ok=True)

@@ -1,0 +1,169 @@
+"""Writing a crawl folder: WARC first, then one transaction that says what happened."""
+
+import dataclasses
+import io
+import json
+import os
+import shutil
+import sqlite3
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from types import TracebackType
+from typing import Self
+
+from lagotto.core.errors import FolderError
+from lagotto.core.protocols import Arrays
+from lagotto.store import lock, schema
+from lagotto.store.folder import Folder
+from lagotto.store.schema import DATABASE, INBOX, INDEX, LOCK, SPOOL, WARCS, Fetch
+from lagotto.store.warc import WarcWriter, sync_folder
+
+_DRAFT = f"{DATABASE}.new"
+_INSERT_FETCH = f"INSERT INTO fetches VALUES ({', '.join('?' * len(Fetch._fields))})"
+_PRAGMAS = """
+PRAGMA journal_mode = WAL;
+PRAGMA synchronous = NORMAL;
+PRAGMA cache_size = -48000;
+PRAGMA wal_autocheckpoint = 20000;
+PRAGMA journal_size_limit = 100000000;
+PRAGMA temp_store = MEMORY;
+"""
+
+
+def _disk_error(folder: Path, error: BaseException) -> FolderError | None:
+    """The message for a fault of the disk. Any other error is a bug, and is left as it is."""
+    codes = (
+        *(sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN),
+        *(sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CORRUPT),
+    )
+    if not isinstance(error, OSError) and getattr(error, "sqlite_errorcode", 0) & 255 not in codes:
+        return None
+    message = f"Cannot write to {folder}: {getattr(error, 'strerror', None) or error}."
+    if os.path.exists(folder / DATABASE):
+        fix = f"What was committed is safe. Once there is room, run: lagotto resume {folder}"
+        return FolderError(f"{message} {fix}")
+    return FolderError(f"{message} Choose another folder.")
+
+
+@contextmanager
+def _explained(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, sqlite3.Error) as error:
+        if explained := _disk_error(folder, error):
+            raise explained from error
+        raise
+
+
+def _check_vacant(folder: Path) -> None:
+    """Refuse a folder with anything in it but the remains of a crawl that never began."""
+    names = {path.name for path in folder.iterdir()}
+    if DATABASE in names:
+        with closing(Folder(folder)) as earlier:
+            tally = earlier.tally()
+            if earlier.meta("ended") != "seeds" or tally.pages > tally.errors:
+                raise FolderError(
+                    f"{folder} already holds a crawl. Choose another folder, "
+                    f"or go on with it: lagotto resume {folder}"
+                )
+    elif names - {LOCK, _DRAFT} or (LOCK in names and (folder / LOCK).stat().st_size):
+        raise FolderError(f"{folder} holds other files. Choose a new or empty folder.")
+
+
+def create(path: str | os.PathLike[str], meta: Mapping[str, object]) -> None:
+    """Make a crawl folder, which appears whole or not at all."""
+    folder = Path(path).expanduser()
+    if os.path.isfile(folder):
+        raise FolderError(f"{folder} is a file. Choose a new or empty folder.")
+    with _explained(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        if not lock.is_locked(folder):
+            _check_vacant(folder)
+        with closing(lock.acquire(folder)):
+            _check_vacant(folder)
+            for name in (_DRAFT, f"{DATABASE}-wal", f"{DATABASE}-shm"):
+                (folder / name).unlink(missing_ok=True)
+            shutil.rmtree(folder / INDEX, ignore_errors=True)
+            with closing(schema.create(folder / _DRAFT)) as db:
+                rows = {**meta, "created": time.time(), "id": os.urandom(8).hex()}.items()
+                db.executemany(
+                    "INSERT INTO meta VALUES (?, ?)", [(k, json.dumps(v)) for k, v in rows]
+                )
+                db.execute("COMMIT")
+                db.execute("PRAGMA journal_mode = WAL")
+            (folder / _DRAFT).replace(folder / DATABASE)
+            sync_folder(folder)
+
+
+class Writer(Folder):
+    """The folder's one writer. A transaction is always open, and only `commit` ends it.
+
+    Use it in a `with` block, which turns a fault of the disk into a clear error.
+    """
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        super().__init__(path)
+        with _explained(self.path), ExitStack() as held:
+            held.enter_context(closing(lock.acquire(self.path)))
+            held.enter_context(closing(self._db))
+            self._db.executescript(_PRAGMAS)
+            self.spool = self.path / SPOOL
+            shutil.rmtree(self.spool, ignore_errors=True)
+            for name in (WARCS, INBOX, SPOOL):
+                (self.path / name).mkdir(exist_ok=True)
+            held.callback(shutil.rmtree, self.spool, ignore_errors=True)
+            self.warc = held.enter_context(closing(WarcWriter(self.path, self._db)))
+            self.totals = self.tally()
+            self._db.execute("BEGIN IMMEDIATE")
+            self._held = held.pop_all()
+
+    @property
+    def db(self) -> sqlite3.Connection:
+        if not hasattr(self, "_db"):
+            file = self.path / DATABASE
+            self._db = sqlite3.connect(file, 30, isolation_level=None, check_same_thread=False)
+        return self._db
+
+    def set_meta(self, key: str, value: object) -> None:
+        self._db.execute("REPLACE INTO meta VALUES (?, ?)", (key, json.dumps(value)))
+
+    def set_blob(self, name: str, data: bytes) -> None:
+        self._db.execute("REPLACE INTO models VALUES (?, ?)", (name, data))
+
+    def set_arrays(self, name: str, arrays: Arrays) -> None:
+        if arrays:
+            import numpy as np
+
+            file = io.BytesIO()
+            np.savez(file, allow_pickle=False, **arrays)
+            self.set_blob(name, file.getvalue())
+
+    def add_fetch(self, fetch: Fetch, links: tuple[bytes, bytes] | None) -> int:
+        """Insert a version with its packed links, and return its `seq`."""
+        seq = self._db.execute(_INSERT_FETCH, fetch).lastrowid
+        assert seq is not None
+        if links:
+            self._db.execute("INSERT INTO links VALUES (?, ?, ?)", (seq, *links))
+        return seq
+
+    def commit(self) -> None:
+        self.warc.sync()
+        self.set_meta("tally", dataclasses.asdict(self.totals))
+        self._db.execute("COMMIT")
+        self._db.execute("BEGIN IMMEDIATE")
+
+    def close(self) -> None:
+        """Give up the folder, and with it whatever was not committed."""
+        self._held.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: object, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        self.close()
+        if error and (explained := _disk_error(self.path, error)):
+            raise explained from error
