@@ -1,0 +1,120 @@
+"""What counts as a change to a page, and how to show one."""
+
+import difflib
+import re
+from collections.abc import Sequence
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
+
+from lagotto.core.errors import UsageError
+from lagotto.core.records import Headers
+from lagotto.core.settings import Settings
+from lagotto.extract.noise import is_noise, steady
+from lagotto.extract.readers import html_of, read
+
+_ADVERT = re.compile(
+    r"(?:^|[_-])(?:ads?|adverts?|advertis\w+|adsbygoogle|adsense|ad(?:slot|box|unit|banner)"
+    r"|sponsored|carbonads|outbrain|taboola)(?:$|[_\d-])|^sponsor(?:$|[_-])"
+)
+_NOT_ADVERT = re.compile(
+    r"(?:^|[_-])(?:has|no|with|without|free|title|price|description)(?:$|[_-])"
+)
+_TICKER = re.compile(
+    r"(?:^|[_-])(?:clock|timestamp|timeago|countdown|csrf|nonce|views|hits|visitors"
+    r"|(?:view|hit|visit|visitor|like|share)s?[_-]?count(?:er)?)(?:$|[_-])|^counter$"
+)
+_LONGEST_ADVERT, _LONGEST_TICKER = 600, 80
+_UTF8 = [("Content-Type", "text/html; charset=utf-8")]
+_MOST_COMPARED = 5_000
+_CONTEXT = 1
+
+
+def check_selectors(settings: Settings) -> None:
+    for name in ("watch_selector", "ignore_selector"):
+        if selector := getattr(settings, name):
+            try:
+                LexborHTMLParser("").css(selector)
+            except SelectolaxError as error:
+                flag = name.replace("_", "-")
+                raise UsageError(f"--{flag}: {selector!r} is not a CSS selector.", name) from error
+
+
+def watched_lines(url: str, headers: Headers, body: bytes, settings: Settings) -> list[str] | None:
+    """The lines of text whose changes count, or None for a file that has no text.
+
+    A page on which the watched selector matches nothing is watched whole.
+    """
+    limit = settings.max_page_size
+    if not (html := html_of(headers, body, limit)):
+        text = read(url, headers, body, limit=limit).text
+        return _lines(text) if text else None
+    tree = LexborHTMLParser(html)
+    if settings.ignore_selector:
+        _empty(tree.css(settings.ignore_selector))
+    if settings.watch_selector and (parts := tree.css(settings.watch_selector)):
+        return [line for part in parts for line in _part_lines(url, part)]
+    _empty([node for node in tree.css("body [class], body [id]") if _is_restless(node)])
+    _empty(tree.css("a[rel~=sponsored], [data-ad-slot], [aria-label=advertisement i]"))
+    document = read(url, _UTF8, (tree.html or "").encode(), limit=limit)
+    return [line for line in _lines(f"{document.title}\n{document.text}") if not is_noise(line)]
+
+
+def differences(
+    old: Sequence[str], new: Sequence[str], old_time: float, new_time: float
+) -> list[str]:
+    """The real changes as the lines of a unified diff. The times are those of the fetches."""
+    before, after = _steady_lines(old, old_time, new_time), _steady_lines(new, old_time, new_time)
+    # The matcher is quadratic at worst. Past a size, it may pass over lines that recur often.
+    matcher = difflib.SequenceMatcher(None, before, after, len(after) > _MOST_COMPARED)
+    lines = []
+    for hunk in matcher.get_grouped_opcodes(_CONTEXT):
+        (_, a, _, b, _), (_, _, a_end, _, b_end) = hunk[0], hunk[-1]
+        lines.append(f"@@ -{a + 1},{a_end - a} +{b + 1},{b_end - b} @@")
+        for action, a, a_end, b, b_end in hunk:
+            if action != "equal":
+                lines += [f"-{line}" for line in old[a:a_end]]
+            lines += [f"{' ' if action == 'equal' else '+'}{line}" for line in new[b:b_end]]
+    return lines
+
+
+def really_differ(old: Sequence[str], new: Sequence[str], old_time: float, new_time: float) -> bool:
+    """Whether `differences` would find any, without the cost of aligning the lines."""
+    return len(old) != len(new) or any(
+        a != b and steady(a, old_time, new_time) != steady(b, old_time, new_time)
+        for a, b in zip(old, new, strict=True)
+    )
+
+
+def _steady_lines(lines: Sequence[str], *times: float) -> list[str]:
+    return [steady(line, *times) for line in lines]
+
+
+def _lines(text: str) -> list[str]:
+    return [" ".join(words) for line in text.split("\n") if (words := line.split())]
+
+
+def _part_lines(url: str, part: LexborNode) -> list[str]:
+    if part.tag in ("meta", "input"):
+        return _lines(part.attributes.get("content") or part.attributes.get("value") or "")
+    # A cell or a row would lose its edges if it were parsed outside a table.
+    return _lines(read(url, _UTF8, f"<!doctype html><table>{part.html}".encode()).text)
+
+
+def _empty(nodes: list[LexborNode]) -> None:
+    for node in reversed(nodes):
+        node.decompose(recursive=False)
+
+
+def _is_restless(node: LexborNode) -> bool:
+    """Whether an element is named as an advert, a clock or a counter, and is as short as one."""
+    names = f"{node.attributes.get('class') or ''} {node.id or ''}"
+    longest = 0
+    for name in re.sub(r"(?<=[a-z])(?=[A-Z])", "-", names).lower().split():
+        if _ADVERT.search(name) and not _NOT_ADVERT.search(name):
+            longest = _LONGEST_ADVERT
+        elif _TICKER.search(name):
+            longest = longest or _LONGEST_TICKER
+    if not longest or node.tag in ("main", "article") or node.css_first("h1, main"):
+        return False
+    scripts = sum(len(script.text(strip=True)) for script in node.css("script, style"))
+    return len(node.text(strip=True)) - scripts <= longest

@@ -1,0 +1,113 @@
+"""The words of a page that differ from one fetch to the next although nothing was edited.
+
+A number or a date is noise only if its surroundings say so. A price, an opening hour and the date
+of an event are kept.
+"""
+
+import re
+import time
+from functools import lru_cache
+
+MASK = "\ufffc"
+_LONGEST_LINE = 20_000
+
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6}\.?,? )?"
+_DAY = r"\d\d?(?:st|nd|rd|th|\.)?"
+_DATE = (
+    rf"{_WEEKDAY}(?:\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{{4}}|\d\d?/\d\d?/\d\d"
+    rf"|{_DAY}[ -]{_MONTH},?[ -]\d{{4}}|{_MONTH} {_DAY},? \d{{4}})"
+)
+_ZONE = r"(?: ?[ap]\.?m\b\.?)?(?: ?(?:z\b|utc|gmt|(?-i:[A-Z]{1,3}T\b)))?(?: ?[+-]\d\d:?\d\d)?"
+_CLOCK = rf"\d\d?:\d\d(?::\d\d(?:[.,]\d{{1,9}})?)?{_ZONE}"
+_CTIME = rf"{_WEEKDAY}{_MONTH} \d\d? {_CLOCK} \d{{4}}"
+_MOMENT = rf"(?:{_CTIME}|{_DATE}(?:(?:t|,? |,? at ){_CLOCK})?|{_CLOCK}(?:,? (?:on )?{_DATE})?)"
+_NUMBER = r"#?\d{1,12}(?:[,. ]\d{3}){0,4}(?:[.,]\d{1,9})?[km]?"
+_COUNTED = (
+    r"(?:page ?)?views?|visits?|visitors?|hits?|likes?|shares|followers|subscribers|downloads"
+    r"|reads|(?:users|people|guests|members) (?:online|(?:are )?viewing)|online now"
+)
+_STAMPED = (
+    r"generated|rendered|served|updated|modified|refreshed|retrieved|cached|loaded|built|checked"
+    r"|printed|accessed|as of|now|today(?: is)?|timestamp|(?:current|server|local) (?:time|date)"
+    r"|the time is|last (?:update|build)|aktualisiert|stand|mis à jour|actualizado"
+)
+_NOISE = re.compile(
+    "|".join(
+        (
+            rf"\b(?:{_STAMPED})(?: (?:on|at|is|le|am|el))?:? (?:{_MOMENT}|\d{{10,19}}(?:\.\d+)?)",
+            r"\b(?:\d{1,4}|an?|a few) ?(?:sec(?:ond)?|min(?:ute)?|h(?:ou)?r|day|week|month|year"
+            r"|[smhd])s? ago\b|\bjust now\b",
+            rf"\b(?:(?:generated|rendered|served|loaded|executed) in|took) {_NUMBER} ?"
+            r"(?:ms|µs|s|secs?|(?:milli)?seconds?)\b",
+            rf"(?<![\w$€£¥.,]){_NUMBER}(?:st|nd|rd|th)? (?:{_COUNTED})\b(?! (?:per|a|each|of) )",
+            rf"\b(?:{_COUNTED}|(?:view|visit|visitor|hit) count|counter|online)"
+            rf"(?: today| so far| total)?(?:: ?| number | no\. | (?=#)){_NUMBER}",
+            rf"\b(?:visitors?|views|hits|visits) {_NUMBER}(?=$|[.,;|)] | [·|•]|\.$)",
+            rf"\b(?:viewed|visited|accessed|read|downloaded|seen) {_NUMBER} times?\b",
+            r"\b(?:token|nonce|csrf|session|(?:request|trace|ray|session|correlation)[ _-]?id)"
+            r"[:=]? ?(?=[\w+/=-]{0,80}\d)[\w+/=-]{4,200}",
+            r"\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b",
+            r"\b(?=[\da-f]{0,30}[a-f])(?=[\da-f]{0,30}\d)[\da-f]{16,128}\b",
+            # Random letters and digits alternate far more often than those of a name do.
+            r"\b(?=\w{20})(?:[a-z]{0,20}+\d{1,20}+(?=[a-z])){4}\w{0,200}",
+        )
+    ),
+    re.IGNORECASE,
+)
+_MOMENTS = re.compile(
+    rf"(?<![\w:]){_MOMENT}|\b1\d{{9}}(?:\d{{3}}){{0,3}}(?:\.\d+)?\b", re.IGNORECASE
+)
+_ADVERT = re.compile(
+    r"\[?(?:ad|advert|advertisement|sponsored(?: by| link| content)?|promoted|anzeige|publicité)"
+    r"(?:\]|:| [-–—·|] |$)|sponsored by ",
+    re.IGNORECASE,
+)
+_HALF_DAY = 43_200
+
+
+def is_noise(line: str) -> bool:
+    """Whether a line declares itself an advert."""
+    return len(line) < 300 and bool(_ADVERT.match(line))
+
+
+def steady(line: str, *fetched: float) -> str:
+    """A line with its timestamps, counters and tokens masked. It was `fetched` at such times."""
+    if len(line) > _LONGEST_LINE:
+        return line
+
+    def mask_if_present(moment: re.Match[str]) -> str:
+        return MASK if any(_is_present(moment[0], when) for when in fetched) else moment[0]
+
+    return _MOMENTS.sub(mask_if_present, _NOISE.sub(MASK, line))
+
+
+def _is_present(moment: str, when: float) -> bool:
+    """Whether a date or a time could be the server's clock at `when`, in some time zone."""
+    numbers = [
+        int(number) for number in re.findall(r"\d+", re.sub(_CLOCK, " ", moment, flags=re.I))
+    ]
+    clock = re.search(r"\d:(\d\d)(?::(\d\d))?", moment)
+    if clock and clock[2] not in (None, "00") and numbers:
+        return True
+    if clock and not numbers:
+        # Zones differ by half hours, so only the minutes can be compared. A round time is
+        # more likely an opening hour.
+        minutes = int(clock[1]) + int(clock[2] or 0) / 60
+        return (bool(clock[2]) or minutes % 15 != 0) and (when / 60 - minutes + 1) % 30 < 3
+    if len(digits := moment.partition(".")[0]) >= 10 and digits.isdigit():
+        return abs(int(digits[:10]) - when) < 2 * _HALF_DAY
+    if clock and not _is_present(f"0{clock[0]}", when):
+        return False
+    days = (_date_at(int(when // 3600) * 3600 + shift) for shift in (-_HALF_DAY, 0, _HALF_DAY))
+    return any(
+        sorted(numbers) == sorted((year, month, day))
+        or (sorted(numbers) == sorted((year, day)) and name in moment.lower())
+        for year, month, day, name in days
+    )
+
+
+@lru_cache(maxsize=64)
+def _date_at(when: int) -> tuple[int, int, int, str]:
+    year, month, day = time.gmtime(when)[:3]
+    return year, month, day, "janfebmaraprmayjunjulaugsepoctnovdec"[3 * month - 3 : 3 * month]

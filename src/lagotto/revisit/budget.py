@@ -1,0 +1,75 @@
+"""Budgets and intervals as users write them."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from lagotto.core import options
+from lagotto.core.errors import UsageError
+from lagotto.core.units import parse_duration, parse_size
+
+Unit = Literal["pages", "share", "bytes", "seconds"]
+_FORMS = "a number of pages (2000), a share of them (3%), a size (50MB) or a time (10m)"
+
+
+@dataclass(frozen=True)
+class Budget:
+    amount: float
+    unit: Unit
+    period: float | None = None
+    """The seconds in which the amount may be spent, if the budget says."""
+
+    def allowance(self, pages: int) -> float:
+        """The amount for a collection of so many pages: pages, bytes or seconds."""
+        return self.amount * pages if self.unit == "share" else self.amount
+
+
+def parse_budget(value: object) -> Budget:
+    """Such as 2000, 3%, 50MB or 10m, with a period if it is a rate: 2000/day, 1%/6h."""
+    text, slash, per = (part.strip() for part in str(value).lower().partition("/"))
+    try:
+        amount, unit = _amount(text)
+    except UsageError:
+        raise UsageError(f"--budget: {value!r} is not {_FORMS}.", "budget") from None
+    if amount <= 0:
+        raise UsageError(f"--budget: {value!r} allows no visit. Give {_FORMS}.", "budget")
+    if not slash:
+        if unit == "share" and amount > 1:
+            raise UsageError(f"--budget: {value!r} is more than all of the pages.", "budget")
+        return Budget(amount, unit)
+    try:
+        period = parse_duration(f"1{per}" if per.isalpha() else per)
+    except UsageError:
+        period = 0
+    if not period:
+        raise UsageError(f"--budget: {per!r} is not a period, such as day, hour or 6h.", "budget")
+    return Budget(amount, unit, period)
+
+
+def _amount(text: str) -> tuple[float, Unit]:
+    if share := re.fullmatch(r"(\d{1,9}\.?\d{0,20}|\.\d{1,20}) ?%", text):
+        return float(share[1]) / 100, "share"
+    if text.endswith("b"):
+        return parse_size(text), "bytes"
+    if (pages := text.removesuffix("pages").removesuffix("page"))[-1:].isalpha():
+        return parse_duration(text), "seconds"
+    return options.whole(0)(pages), "pages"
+
+
+def parse_intervals(rules: Iterable[object], name: str) -> list[tuple[str, float]]:
+    """Rules such as `7d` or `*/news/*=1h`, as pattern and seconds. No pattern means all pages."""
+    parsed = []
+    for rule in rules:
+        pattern, _, length = str(rule).rpartition("=")
+        pattern = pattern and checked(name, options.pattern, pattern)
+        parsed.append((pattern, checked(name, parse_duration, length)))
+    return sorted(parsed, key=lambda rule: bool(rule[0]))
+
+
+def checked(name: str, parse: options.Parser, value: object) -> Any:
+    """Parse the value of an option, and name the option in any error."""
+    try:
+        return parse(value)
+    except UsageError as error:
+        raise UsageError(f"--{name.replace('_', '-')}: {error}", name) from error

@@ -1,0 +1,63 @@
+"""Choosing a round: a policy's values, within the intervals and the budget."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from lagotto.core.patterns import compile_pattern
+from lagotto.revisit.arrays import DAY, Floats, Ints
+from lagotto.revisit.history import History
+from lagotto.revisit.knapsack import best_first, pack
+from lagotto.revisit.policy import Policy
+
+LONGEST_SWEEPS = 10
+"""No page is given up for longer than it takes to visit every page this many times."""
+
+
+@dataclass(frozen=True)
+class Terms:
+    """What the user says about pages. Each is one number for all, or one for each page."""
+
+    importance: Floats | float = 1.0
+    costs: Floats | float = 1.0
+    """In the unit of the budget."""
+    shortest: Floats | float = 0.0
+    longest: Floats | float = np.inf
+
+    def first(self, count: int) -> "Terms":
+        """The terms of the first `count` pages."""
+        return Terms(*(term[:count] if np.ndim(term) else term for term in vars(self).values()))
+
+
+def intervals(
+    rules: Sequence[tuple[str, float]], urls: Iterable[str], default: float = np.inf
+) -> Floats | float:
+    """Each page's interval in days, from patterns and seconds. The last rule that matches wins."""
+    days: Floats | float = default
+    if any(pattern for pattern, _ in rules):
+        urls = list(urls)
+    for pattern, seconds in rules:
+        if pattern:
+            matches = np.fromiter(map(bool, map(compile_pattern(pattern), urls)), bool)
+            days = np.where(matches, seconds / DAY, days)
+        else:
+            days = seconds / DAY
+    return days
+
+
+def choose(policy: Policy, history: History, now: float, budget: float, terms: Terms) -> Ints:
+    """The pages to visit, most urgent first. Their costs add up to `budget` at most."""
+    waited, costs = history.waited(now), np.broadcast_to(terms.costs, len(history))
+    pages = np.flatnonzero(history.live & (waited >= terms.shortest) & (costs <= budget))
+    if not len(pages):
+        return pages
+    scores = policy.values(history, now)
+    if policy.weighs:
+        scores = scores * terms.importance / costs
+    passed_over = history.turns - history.turn
+    overdue = waited / np.maximum(terms.longest, 1e-9)
+    overdue = np.maximum(overdue, passed_over / (LONGEST_SWEEPS * len(history)))
+    scores = np.where(overdue >= 1, (scores.max() + 1) * (1 + overdue), scores)
+    most = int(min(budget / costs[pages].min(), len(pages)))
+    return pack(pages[best_first(scores[pages], most)], costs, budget)

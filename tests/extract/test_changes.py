@@ -1,0 +1,120 @@
+import calendar
+import time
+
+import pytest
+
+from lagotto.core.errors import UsageError
+from lagotto.core.settings import Settings
+from lagotto.extract.changes import check_selectors, differences, really_differ, watched_lines
+
+THEN = calendar.timegm((2026, 3, 2, 9, 41, 7))
+NOW = calendar.timegm((2026, 3, 9, 17, 8, 52))
+
+
+def lines(html, **settings):
+    page = f"<!doctype html><title>Shop</title><h1>Kettle</h1>{html}".encode()
+    headers = [("Content-Type", "text/html")]
+    return watched_lines("http://shop.example/", headers, page, Settings(**settings))
+
+
+def changed(template, old, new, **settings):
+    before, after = (lines(template.format(value), **settings) for value in (old, new))
+    verdict = really_differ(before, after, THEN, NOW)
+    assert verdict == bool(differences(before, after, THEN, NOW))
+    return verdict
+
+
+@pytest.mark.parametrize(
+    ("template", "old", "new"),
+    [
+        ('<div class="ad">{}</div>', "Buy socks, $5", "Cheap flights"),
+        ('<div id="sidebarAd2"><script>f()</script><p>{}</p></div>', "Socks", "Flights"),
+        ('<aside class="box advertisement">{}</aside>', "Socks", "Flights"),
+        ('<a rel="sponsored nofollow" href="/x">{}</a>', "Socks", "Flights"),
+        ("<p>Sponsored: {}</p>", "Socks", "Flights"),
+        ("<p>Page generated at {}</p>", "2020-01-01 10:00:00", "2020-01-02 11:30:00"),
+        ("<p>Last updated: {}</p>", "March 1, 2026", "8 March 2026"),
+        ("<p>{}</p>", "2025-01-01T10:00:07Z", "2025-01-01T10:00:09.123+01:00"),
+        ("<p>{}</p>", "Monday, 2 March 2026", "Monday, 9 March 2026"),
+        ("<p>{}</p>", "09:41:07", "17:08:52"),
+        ("<p>{}</p>", "4:41 AM", "12:08 PM"),
+        ("<p>{}</p>", time.ctime(THEN), time.ctime(NOW)),
+        ("<p>{}</p>", THEN + 0.25, NOW + 0.5),
+        ("<p>Posted {} ago</p>", "3 minutes", "a week"),
+        ("<p>Rendered in {} ms</p>", "12.5", "9"),
+        ("<p>{} views</p>", "999", "1,204"),
+        ("<p>You are visitor number {}.</p>", "17", "18"),
+        ("<p>Visitors: {}</p>", "17", "18"),
+        ("<p>This page has been viewed {} times</p>", "17", "18"),
+        ('<span class="hit-counter">{}</span>', "17", "18"),
+        ('<input type="hidden" name="csrf" value="{}">', "abc", "xyz"),
+        ('<script>var now = "{0}"</script><!-- {0} -->', "abc", "xyz"),
+        ('<a href="/cart?token={}">Cart</a>', "abc", "xyz"),
+        ("<p>Request ID: {}</p>", "8f3a11c2", "77b0e9d4"),
+        ("<p>{}</p>", "9f86d081884c7d659a2feaa0c55ad015", "60303ae22b998861bce3b28f33eec1be"),
+        ("<p>A fine{}kettle</p>", " ", "\n   "),
+    ],
+)
+def test_noise_is_no_change(template, old, new):
+    assert not changed(template, old, new)
+
+
+@pytest.mark.parametrize(
+    ("template", "old", "new"),
+    [
+        ("<p>Price: ${}</p>", "19.99", "17.99"),
+        ("<p>{} €</p>", "1.299,00", "1.199,00"),
+        ("<p>Now {}</p>", "19.99", "17.99"),
+        ("<p>Updated 2026-03-01: {} USD, 17 views</p>", "20", "25"),
+        ("<p>The kettle {} boil.</p>", "does", "does not"),
+        ("<p>{} in stock</p>", "3", "0"),
+        ("<p>We open at {}.</p>", "9:00", "10:30"),
+        ("<p>The fair is on {}.</p>", "1 May 2026", "8 May 2026"),
+        ("<p>Starts {}</p>", "2026-03-09 18:00", "2026-03-09 19:00"),
+        ("<p>Version {}</p>", "3.12.1", "3.12.2"),
+        ("<p>Call {}</p>", "1800555010", "1800555011"),
+        ("<p>The plan has {} downloads per month</p>", "100", "50"),
+        ("<p>Each session {} minutes</p>", "45", "50"),
+        ('<div class="header download thread">{}</div>', "Old", "New"),
+        ('<div class="has-ads"><p>{}</p></div>', "Old", "New"),
+        ('<span class="ad-price">{}</span>', "$5", "$6"),
+        ('<div class="ad"><h1>Bicycle</h1>{}</div>', "$50", "$40"),
+        ("<ul><li>Tea</li>{}</ul>", "", "<li>Coffee</li>"),
+    ],
+)
+def test_an_edit_is_a_change(template, old, new):
+    assert changed(template, old, new)
+
+
+def test_only_the_watched_part_counts():
+    row = '<table><tr><td>Price</td><td class="price">{}</td></tr></table>'
+    assert changed(row, "5", "6", watch_selector=".price")
+    assert not changed(row.format(5) + "<p>{}</p>", "Old", "New", watch_selector=".price")
+    assert lines(row.format(5), watch_selector="tr") == ["Price 5"]
+
+
+def test_a_page_without_the_watched_part_is_watched_whole():
+    assert changed("<p>{}</p>", "Old", "New", watch_selector=".price")
+
+
+def test_the_ignored_part_does_not_count():
+    template = '<div class="tip"><div class="tip">{}</div></div>'
+    assert not changed(template, "Old", "New", ignore_selector="nav, .tip")
+
+
+def test_a_bad_selector_is_named():
+    with pytest.raises(UsageError, match=r"--watch-selector: 'p\[' is not a CSS selector"):
+        check_selectors(Settings(watch_selector="p["))
+
+
+def test_the_diff_shows_the_edit_and_leaves_out_the_noise():
+    template = "<p>Price: {}</p><p>Steel</p><p>Two litres</p><p>{} views</p>"
+    before, after = lines(template.format("$20", 1)), lines(template.format("$18", 2))
+    assert differences(before, after, THEN, NOW) == [
+        *("@@ -2,3 +2,3 @@", " Kettle", "-Price: $20", "+Price: $18", " Steel")
+    ]
+
+
+def test_a_file_without_text_has_no_lines():
+    headers = [("Content-Type", "image/png")]
+    assert watched_lines("http://shop.example/a.png", headers, b"\x89PNG", Settings()) is None
