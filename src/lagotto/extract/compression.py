@@ -1,7 +1,7 @@
 """Undoing Content-Encoding, with a cap on the result and a check that the stream ended."""
 
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from isal import isal_zlib
@@ -101,14 +101,29 @@ def _gunzip(body: bytes, most: int) -> Iterator[bytes]:
 def _unbrotli(body: bytes, most: int) -> Iterator[bytes]:
     import brotli
 
-    stream = brotli.Decompressor()
-    while piece := stream.process(body, output_buffer_limit=min(most, 1 << 20)):
-        yield piece
-        body = b""
-        if stream.is_finished():
-            break
-    if not stream.is_finished():
+    def pieces(chunks: Iterable[bytes]) -> Iterator[bytes]:
+        stream = brotli.Decompressor()
+        for chunk in chunks:
+            yield stream.process(chunk, output_buffer_limit=1 << 20)
+            while not stream.is_finished() and (
+                piece := stream.process(b"", output_buffer_limit=1 << 20)
+            ):
+                yield piece
+            if stream.is_finished():
+                return
         raise _CutError
+
+    given = 0
+    try:
+        for piece in pieces([body]):
+            given += len(piece)
+            yield piece
+    except brotli.error:
+        # The library fails a whole call over bytes after the stream's end. Find the end bytewise.
+        tail = max(0, len(body) - _STEP)
+        for piece in pieces([body[:tail], *(body[at : at + 1] for at in range(tail, len(body)))]):
+            yield piece[given:]
+            given = max(0, given - len(piece))
 
 
 def _unzstd(body: bytes, most: int) -> Iterator[bytes]:

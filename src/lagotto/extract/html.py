@@ -83,23 +83,28 @@ class _Page:
         self.canonical = ""
         self.overflowed = False
         self._marked = False
-        self._sort_elements()
+        self._body = tree.body
+        self._sort_elements(tree.root)
+        if self._body is None and (fallbacks := self._named("noframes")):
+            # What a frameset offers to browsers without frames is mere text to the parser.
+            self._body = LexborHTMLParser(fallbacks[0].text_lexbor()).body
+            self._sort_elements(self._body)
         self._scripts = [_is_program(node) for node in self.elements.get("script", ())]
         self._titles = [node.text_lexbor() for node in self._named("title") if _names_page(node)]
         for node in self._named("script", "style"):
             node.decompose(recursive=False)
 
-    def _sort_elements(self) -> None:
-        assert self._tree.root
-        for node in [node for node in self._tree.root.traverse() if node.tag_id in _WANTED]:
+    def _sort_elements(self, root: LexborNode | None) -> None:
+        nodes = root.traverse() if root else ()
+        for node in [node for node in nodes if node.tag_id in _WANTED]:
             if node.tag_id in _ANCHORS:
                 self._anchors.append(node)
             else:
                 self.elements.setdefault(node.tag or "", []).append(node)
 
     def mark(self) -> None:
-        if self._tree.body and not self._marked:
-            mark_blocks(self._tree.body)
+        if self._body and not self._marked:
+            mark_blocks(self._body)
         self._marked = True
 
     def _named(self, *names: str) -> list[LexborNode]:
@@ -110,7 +115,7 @@ class _Page:
 
     def text(self) -> str:
         """The visible text. This takes the tree apart, so it comes after `links`."""
-        if (body := self._tree.body) is None:
+        if (body := self._body) is None:
             return ""
         for node in self._named(*_FALLBACKS):
             if node.tag != "noscript" or _asks_for_scripts(node):

@@ -49,8 +49,8 @@ def read_listing(url: str, body: bytes, charset: str, kind: str) -> Document:
 
 def read_url_list(text: str, encoding: str) -> Document:
     """A sitemap in plain text."""
-    lines = islice(re.finditer(r"https?://[^\r\n]+", text), MAX_LINKS + 1)
-    links = [Link(url, kind="sitemap") for line in lines if (url := normalise(line[0]))]
+    lines = islice(re.finditer(r"(?:\A|[\r\n])[ \t]*+(https?://[^\r\n]+)", text), MAX_LINKS + 1)
+    links = [Link(url, kind="sitemap") for line in lines if (url := normalise(line[1]))]
     problem = TOO_MANY_LINKS if len(links) > MAX_LINKS else ""
     return Document(
         TEXT,
@@ -115,7 +115,8 @@ class _Listing:
                 ended = attributes.endswith("/")
             elif self._root in _ENTRIES.get(name, "") and prefix in (self._prefix, ""):
                 self._finish_entry()
-                self._entry = None if closing else {}
+                # Some leave out `<loc>` and put the URL straight into the entry.
+                self._entry = None if closing else {"bare": _value(content)}
                 self._resolver = self._outer_resolver
                 self._rebase(attributes)
             elif closing:
@@ -161,11 +162,11 @@ class _Listing:
     def _finish_entry(self) -> None:
         if not (entry := self._entry):
             return
-        permalink = guid if (guid := entry.get("guid", "")).startswith("http") else ""
+        other = entry.get("guid") or entry["bare"]
         dates = (parse_date(entry[name]) for name in _DATES if name in entry)
         summary = entry.get("description") or entry.get("summary") or ""
         self._add(
-            entry.get("loc") or entry.get("link") or permalink,
+            entry.get("loc") or entry.get("link") or (other if other.startswith("http") else ""),
             "sitemap" if self._root == "sitemapindex" else "page",
             squeeze(entry.get("title", "")[:MAX_ANCHOR]),
             squeeze(re.sub("<[^<>]*>?", " ", summary[:1_000]))[:MAX_ANCHOR] if summary else "",

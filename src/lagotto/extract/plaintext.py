@@ -9,14 +9,14 @@ from lagotto.extract.links import MAX_LINKS, TOO_MANY_LINKS, squeeze, written_li
 from lagotto.extract.listings import read_url_list
 from lagotto.extract.sniffing import TEXT
 
-_URL_LIST = re.compile(r"(?:\s*+https?://\S++[ \t]*+(?:[\r\n]|\Z)){1,5}+")
+_ONE_URL = re.compile(r"https?://\S+")
 _FIRST_LINE = re.compile(r"\w[^\n]{0,199}")
 
 
 def is_url_list(text: str) -> bool:
-    """Whether the first five lines, or all if there are fewer, are one URL each."""
-    found = _URL_LIST.match(text)
-    return bool(found and (len(found[0].split()) == 5 or not text[found.end() :].strip()))
+    """Whether the first five lines, comments and blank ones aside, are one URL each."""
+    lines = [line for raw in text[:4_000].splitlines() if (line := raw.strip()) and line[0] != "#"]
+    return bool(lines) and all(map(_ONE_URL.fullmatch, lines[:5]))
 
 
 def read_text(url: str, body: bytes, charset: str, detail: bool, kind: str = TEXT) -> Document:

@@ -53,7 +53,7 @@ def read(
         for name, value in headers:
             if (name := name.lower()) in robots.HEADERS:
                 directives.read_header(name, value)
-        if (kind in (HTML, TEXT) or is_xml(kind)) and is_listing(body):
+        if is_listing(body):
             document = read_listing(url, body, charset, kind if is_xml(kind) else XML)
         elif kind in (HTML, XHTML):
             document = read_html(url, kind, body, charset, directives, detail, skim)

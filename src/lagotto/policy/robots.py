@@ -7,7 +7,7 @@ from typing import NamedTuple
 from lagotto.core.textfiles import decode_text
 
 MAX_SIZE = 512 * 1024
-_LINE = re.compile(r"^[ \t]*+([a-z][a-z_-]*+(?: agent)?)[ \t]*+[: \t][ \t]*+([^#\n]*)", re.I | re.M)
+_LINE = re.compile(r"^[ \t]*+([a-z][a-z_-]*+(?: agent)?)(?:[ \t]*+:|[ \t])([^#\n]*)", re.I | re.M)
 _FIELDS = {
     **dict.fromkeys(("useragent", "usegagent"), "agent"),
     **dict.fromkeys(("disallow", "dissallow", "dissalow", "disalow", "desallow"), "disallow"),
