@@ -4,13 +4,11 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from lagotto.analysis.prose import split_prose
-from lagotto.analysis.terms import is_stop_word, terms
+from lagotto.analysis.terms import Phrase, is_stop_word, terms
 from lagotto.analysis.tree import Category, Tree
-
-Phrase: TypeAlias = tuple[str, ...]
 
 _TITLE_WEIGHT = 3.0
 _MENU_WEIGHT = 0.2

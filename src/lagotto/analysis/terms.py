@@ -3,8 +3,12 @@
 import re
 import unicodedata
 from functools import cache
+from typing import TypeAlias
 
 from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
+
+Phrase: TypeAlias = tuple[str, ...]
+"""Terms that must follow one another. Most are one term long."""
 
 # Scripts that put no spaces between words (or, like Korean, join endings to them) are read one
 # character at a time, and a word is then a phrase of its characters.
@@ -36,6 +40,11 @@ def analyzer_for(text: str) -> TextAnalyzer:
     """The analyzer for a folded text. It skips the stemmers of scripts that the text lacks."""
     scripts = () if text.isascii() else _STEMMERS.items()
     return _analyzer(*(language for language, letter in scripts if letter.search(text)))
+
+
+def full_analyzer() -> TextAnalyzer:
+    """The analyzer for any folded text."""
+    return _analyzer(*_STEMMERS)
 
 
 @cache

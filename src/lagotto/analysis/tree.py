@@ -48,12 +48,10 @@ class Tree:
 
     @property
     def paths(self) -> list[str]:
-        """Every path, implied parents too, with each parent before its children."""
-        return list(dict.fromkeys(path for c in self for path in lineage(c.path)))
-
-    def find(self, path: str) -> str:
-        """The tree's own spelling of a path that a user typed."""
-        return find_path(path, self.paths)
+        """Every path, implied parents too, with each parent just before its children."""
+        met = dict.fromkeys(path for category in self for path in lineage(category.path))
+        order = {path: number for number, path in enumerate(met)}
+        return sorted(met, key=lambda path: [order[above] for above in lineage(path)])
 
 
 def lineage(path: str) -> list[str]:

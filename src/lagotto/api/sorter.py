@@ -1,0 +1,102 @@
+"""Runs the classifier over the stored pages of a crawl."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+from lagotto.analysis.classifier import Classifier, Features, Sorting
+from lagotto.analysis.tree import Tree
+from lagotto.api.analysing import log
+from lagotto.core.protocols import Embedder
+from lagotto.engine.assembly import locate_example, read_example
+from lagotto.store.derived import IS_PAGE, Position, Progress, batches, document_of, no_progress
+from lagotto.store.folder import Folder, StoredPage
+from lagotto.store.vectors import Vectors
+
+_LEARNED_FROM = 10_000
+_TRIED_ON = 300
+_BATCH = 200
+_HAS_CONTENT = f"{IS_PAGE} AND fetches.dud = ''"
+
+
+class Sorter:
+    def __init__(self, folder: Folder, tree: Tree, embedder: Embedder | None) -> None:
+        self._folder, self._classifier = folder, Classifier(tree, embedder)
+        self._vectors = Vectors(folder, embedder) if embedder else None
+
+    def teach(self, tree_file: str, find: Callable[[str], StoredPage | None]) -> None:
+        """Show the classifier the tree's examples: files, and the URLs that the crawl holds.
+
+        A tree that came as text, perhaps from a browser, may not name files.
+        """
+        classifier = self._classifier
+        for category in classifier.tree:
+            for example in category.examples:
+                source = locate_example(example, tree_file) if tree_file else example
+                if tree_file and "://" not in source:
+                    document = read_example(source)
+                    features = classifier.read(Path(source).as_uri(), document.title, document.text)
+                elif "://" in source and (page := find(example)) and 200 <= page.fetch.status < 300:
+                    (features,) = self._read([page])
+                else:
+                    log.warning("The example %s is not in the crawl, so it is left out.", example)
+                    continue
+                classifier.teach(features, category.path)
+
+    def everything(self, progress: Progress) -> Iterator[tuple[StoredPage, Sorting]]:
+        """Every page, those that a running crawl adds meanwhile too."""
+        if self._vectors:
+            self._vectors.catch_up(progress)
+        known = self._learn(self._sample(_LEARNED_FROM), progress)
+        pages, done = self._folder.pages(_HAS_CONTENT), 0
+        total = Position.of(self._folder).fetches
+        while batch := list(islice(pages, _BATCH)):
+            progress("Sorting", min(done, total), total)
+            yield from self._sort(batch, known)
+            done = batch[-1].fetch.seq or 0
+            if done >= total + _LEARNED_FROM:  # The crawl is faster than we are.
+                break
+        progress("Sorting", total, total)
+
+    def some(self, pages: list[StoredPage], limit: int) -> Iterator[tuple[StoredPage, Sorting]]:
+        """These pages, or else `limit` from all over the crawl."""
+        sample = self._sample(max(min(limit, _LEARNED_FROM), _TRIED_ON))
+        count = min(limit, len(sample))
+        pages = pages or [sample[number * len(sample) // count] for number in range(count)]
+        return self._sort(pages, self._learn(sample, no_progress))
+
+    def _sample(self, size: int) -> list[StoredPage]:
+        query = f"""SELECT seq FROM fetches CROSS JOIN urls ON urls.id = url_id AND fetch = seq
+            WHERE {_HAS_CONTENT} AND duplicate_of IS NULL"""
+        seqs = [seq for (seq,) in self._folder.db.execute(query)]
+        size = min(size, len(seqs))
+        chosen = [seqs[number * len(seqs) // size] for number in range(size)]
+        return self._folder.select("seq IN (SELECT value FROM json_each(?))", [str(chosen)])
+
+    def _learn(self, sample: list[StoredPage], progress: Progress) -> dict[int | None, Features]:
+        known: dict[int | None, Features] = {}
+        for batch in batches(sample, _BATCH):
+            progress("Reading", len(known), len(sample))
+            known.update(zip((page.fetch.seq for page in batch), self._read(batch), strict=True))
+        progress("Reading", len(known), len(sample))
+        self._classifier.learn([page for page in known.values() if len(page.buckets)])
+        return known
+
+    def _sort(
+        self, pages: list[StoredPage], known: dict[int | None, Features]
+    ) -> Iterator[tuple[StoredPage, Sorting]]:
+        new = iter(self._read([page for page in pages if page.fetch.seq not in known]))
+        features = [known.get(page.fetch.seq) or next(new) for page in pages]
+        return zip(pages, self._classifier.sort(features), strict=True)
+
+    def _read(self, pages: Sequence[StoredPage]) -> list[Features]:
+        vectors = self._vectors.of_pages(pages) if self._vectors else {}
+        return [
+            self._classifier.read(
+                page.url,
+                page.fetch.title,
+                document_of(self._folder, page).text,
+                vectors.get(page.fetch.url_id),
+            )
+            for page in pages
+        ]

@@ -1,0 +1,47 @@
+"""Dates in filters, as people write them. A date with no zone is in UTC."""
+
+import calendar
+import re
+import time
+from datetime import UTC, date, datetime
+from typing import TypeAlias
+
+from lagotto.core.errors import UsageError
+from lagotto.core.units import parse_duration
+
+Moment: TypeAlias = str | date | datetime
+
+_PERIOD = re.compile(r"(\d{4})(?:[-/](\d\d?)(?:[-/](\d\d?))?)?")
+_DAY = 86400
+
+
+def first_moment(value: Moment | None, setting: str) -> float | None:
+    """When a year, month, day or time begins, in Unix time. `7d` is seven days ago."""
+    return None if value is None else _span(value, setting)[0]
+
+
+def moment_after(value: Moment | None, setting: str) -> float | None:
+    """When it is over: a page from 31 March is within `until 2024-03`."""
+    return None if value is None else _span(value, setting)[1]
+
+
+def _span(value: Moment, setting: str) -> tuple[float, float]:
+    text = value.isoformat() if isinstance(value, date) else str(value).strip()
+    try:
+        if period := _PERIOD.fullmatch(text):
+            year, month, day = (int(part or 1) for part in period.groups())
+            start = datetime(year, month, day, tzinfo=UTC).timestamp()
+            days = calendar.monthrange(year, month)[1] if period[2] else 365 + calendar.isleap(year)
+            return start, start + _DAY * (1 if period[3] else days)
+        if text[-1:].isalpha() and "-" not in text:
+            start = time.time() - parse_duration(text)
+        else:
+            moment = datetime.fromisoformat(text)
+            start = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    except (ValueError, OverflowError):
+        raise UsageError(
+            f"--{setting}: {text[:60]!r} is not a date such as 2024-03-31, 2024-03 or 2024, "
+            "nor a time ago such as 7d.",
+            setting,
+        ) from None
+    return start, start + 1

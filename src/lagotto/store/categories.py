@@ -1,0 +1,55 @@
+"""Storing the categories that a new tree gives to the pages of a crawl."""
+
+import json
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from lagotto.core.errors import FolderError
+from lagotto.store.folder import Folder
+from lagotto.store.schema import INDEX
+from lagotto.store.writer import Writer
+
+SORTED_BY = "sorted_by"
+"""The key in `meta` of the last tree that was applied: its `text` and its `file`."""
+
+
+@contextmanager
+def staged(
+    folder: Folder,
+    tree: dict[str, str],
+    pages: Iterable[tuple[int | None, Sequence[tuple[str, float, str]]]],
+) -> Iterator[str]:
+    """Put each version's (path, score, evidence) in a file, and yield its name for `apply_file`.
+
+    So the slow work needs no lock, and all categories then change in one transaction.
+    """
+    file = folder.path / INDEX / f"categories-{os.urandom(8).hex()}.jsonl"
+    try:
+        file.parent.mkdir(exist_ok=True)
+        with file.open("w", encoding="utf-8") as stream:
+            print(json.dumps(tree), file=stream)
+            stream.writelines(json.dumps(page) + "\n" for page in pages)
+        yield file.name
+    except OSError as error:
+        raise FolderError(f"Cannot write to {file.parent}: {error.strerror}.") from error
+    finally:
+        if os.path.exists(file):
+            file.unlink()
+
+
+def apply_file(writer: Writer, name: str) -> None:
+    """Carry out the inbox command `categories`, within the writer's open transaction."""
+    try:
+        stream = (writer.path / INDEX / Path(name).name).open(encoding="utf-8")
+    except FileNotFoundError:  # Whoever sent the command has given up.
+        return
+    with stream:
+        writer.set_meta(SORTED_BY, json.loads(stream.readline()))
+        for seq, assignments in map(json.loads, stream):
+            paths = json.dumps([path for path, _, _ in assignments])
+            writer.db.execute("UPDATE fetches SET categories = ? WHERE seq = ?", (paths, seq))
+            writer.db.execute(
+                "REPLACE INTO assignments VALUES (?, ?)", (seq, json.dumps(assignments))
+            )

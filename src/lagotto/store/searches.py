@@ -1,0 +1,118 @@
+"""One search: from a parsed query to ids in order, by words, by meaning or by PageRank."""
+
+from collections.abc import Callable
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from lagotto.analysis import relevance
+from lagotto.analysis.query import ParsedQuery
+from lagotto.core.errors import FolderError
+from lagotto.core.protocols import Embedder
+from lagotto.store import derived
+from lagotto.store.derived import Progress
+from lagotto.store.folder import Folder
+from lagotto.store.ranks import ranks_of
+from lagotto.store.text_index import current_searcher
+from lagotto.store.text_search import Conditions, Entry, Selection
+from lagotto.store.vectors import Vectors
+
+T = TypeVar("T")
+
+_BLENDED = 1000
+"""PageRank reorders this many of the best matches. The number is fixed so that paging is stable."""
+_CANDIDATES = 5000
+_BY_MEANING = 1000
+_REORDERED = 100
+
+
+class Found(NamedTuple):
+    scores: dict[int, float]
+    """By id, best first. At least as many as were asked for."""
+    total: int
+
+
+class Search:
+    def __init__(
+        self, folder: Folder, query: ParsedQuery, conditions: Conditions, progress: Progress
+    ) -> None:
+        self._folder, self._query, self._progress = folder, query, progress
+        self._searcher, self._conditions = current_searcher(folder, progress), conditions
+        self._allowed = Selection(self._searcher, conditions)
+        self.ranks = ranks_of(folder)
+
+    def entry(self, url_id: int) -> Entry:
+        return self._allowed.entry(url_id)
+
+    def by_words(self, needed: int) -> Found:
+        matches = Selection(self._searcher, self._conditions, self._query.optional)
+        scores = matches.best(max(needed, _BLENDED))
+        best = list(scores)[:_BLENDED]
+        factors = relevance.authority(self.ranks.of(best)[0] * len(self.ranks.ids))
+        blended = {
+            id: scores[id] * factor for id, factor in zip(best, factors.tolist(), strict=True)
+        }
+        return Found(relevance.best_first(blended) | scores | blended, matches.count())
+
+    def by_meaning(self, embedder: Embedder) -> Found:
+        vectors = Vectors(self._folder, embedder)
+        vectors.catch_up(self._progress)
+        query = embedder.embed([self._query.text])[0]
+        size, allowed = len(self.ranks.ids), self._allowed.count()
+        if allowed <= 2 * _CANDIDATES:
+            candidates = self._allowed.best(allowed)
+        else:
+            # The narrower the filters, the more candidates it takes for enough to pass them.
+            wanted = round(_CANDIDATES * max(1, size / allowed))
+            candidates = self._allowed.among(vectors.near(query, wanted))
+        ids, pages = vectors.get(list(candidates))
+        if not ids:
+            return Found({}, 0)
+        closeness = relevance.closeness(query, pages, vectors.sample(1000), size)
+        best = [row for row in np.argsort(-closeness)[:_BY_MEANING] if closeness[row] > 0]
+        return Found({ids[row]: float(closeness[row]) for row in best}, len(best))
+
+    def by_both(self, embedder: Embedder) -> Found:
+        words = self.by_words(_BLENDED).scores
+        scores = relevance.fuse([words, self.by_meaning(embedder).scores])
+        return Found(scores, len(scores))
+
+    def by_rank(self, needed: int) -> Found:
+        """Since nothing puts better matches first, pages need every word, if any page has them."""
+        strict = self._conditions._replace(required=self._query.wanted)
+        matches = Selection(self._searcher, strict)
+        if self._query.alternatives or not (total := matches.count()):
+            matches = Selection(self._searcher, self._conditions, self._query.optional)
+            total = matches.count()
+        # When many pages match, enough of them are among the best few of the whole crawl.
+        top = _BLENDED
+        while top < min(total, len(self.ranks.ids)) // 4:
+            found = matches.among(self.ranks.ids[self.ranks.order[:top]].tolist())
+            if len(found) >= needed:
+                return Found(self._in_rank_order(list(found)), total)
+            top *= 8
+        return Found(self._in_rank_order(list(matches.best(total))), total)
+
+    def best_by_rank(self, found: Found) -> Found:
+        """Nearly every page is a faint match by meaning, so only the best ones are reordered."""
+        ids = list(found.scores)[:_REORDERED]
+        return Found(self._in_rank_order(ids), len(ids))
+
+    def _in_rank_order(self, ids: list[int]) -> dict[int, float]:
+        values, places = self.ranks.of(ids)
+        return {ids[row]: float(values[row]) for row in np.argsort(places, kind="stable")}
+
+
+def repairing(folder: Folder, search: Callable[[], T]) -> T:
+    """Run a search. If it meets a damaged file, rebuild the words, and then everything."""
+    suspects = ["words-*", "*"]
+    while True:
+        try:
+            return search()
+        except BaseException as error:  # A panic of tantivy's is no Exception.
+            name = type(error).__name__
+            if name not in ("ValueError", "PanicException", "DatabaseError", "OperationalError"):
+                raise
+            if not suspects:
+                raise FolderError(f"Cannot build the index of {folder.path}: {error}") from error
+            derived.discard(folder, suspects.pop(0))
