@@ -20,6 +20,7 @@ from lagotto.core.urls import normalise, path_of
 ROUND_TRIP = 0.05
 """The seconds that every replayed request takes on the replay's own clock."""
 MAX_BODY = 32_000_000
+MAX_HOPS = 10
 
 
 class Replay(Network, Clock):
@@ -56,6 +57,8 @@ class Place(NamedTuple):
     path: Path
     offset: int
     status: int
+    location: str | None
+    """Where it redirects to, if it does."""
 
 
 class Recording:
@@ -74,6 +77,16 @@ class Recording:
     def pages(self) -> list[str]:
         """The URLs that were answered with success, in the order of the recording."""
         return [u for u, place in self._places.items() if place.status < 300 and not _robots(u)]
+
+    def has(self, url: str) -> bool:
+        return normalise(url) in self._places
+
+    def landing(self, url: str) -> str:
+        """Where a URL's recorded redirects end."""
+        for _ in range(MAX_HOPS):
+            if (place := self._places.get(url)) and place.location:
+                url = place.location
+        return url
 
     def answer(self, request: Request) -> Response:
         """A URL that was not recorded is refused, so it costs no fetch and teaches nothing."""
@@ -105,7 +118,9 @@ class Recording:
                 status = _status(record)
                 # A passing failure says nothing about the page, and a replay would only retry it.
                 if url and 200 <= status < 500 and status not in (206, 304, 408, 429):
-                    self._places[url] = Place(path, records.get_record_offset(), status)
+                    moved = 300 <= status < 400 and record.http_headers.get_header("Location")
+                    location = normalise(moved, url) if moved else None
+                    self._places[url] = Place(path, records.get_record_offset(), status, location)
 
 
 def _robots(url: str) -> bool:

@@ -1,7 +1,11 @@
 """Crawl orders by name. Each is imported only when it is asked for."""
 
+from collections.abc import Callable
+
 from lagotto.core import plugins
 from lagotto.core.protocols import Brief, Judge, Strategy
+
+Maker = Callable[[Brief, Judge | None], Strategy]
 
 STRATEGIES = {
     "bfs": f"{__name__}.bfs:BreadthFirst",
@@ -22,7 +26,12 @@ STRATEGIES = {
 }
 
 
+def strategy_class(name: str) -> Maker:
+    """A built-in or plug-in strategy."""
+    made: Maker = plugins.load("strategies", name, STRATEGIES, "strategy")
+    return made
+
+
 def make_strategy(name: str, brief: Brief, judge: Judge | None) -> Strategy:
-    """Build a built-in or plug-in strategy. `judge` is None when there is nothing to find."""
-    strategy: Strategy = plugins.load("strategies", name, STRATEGIES, "strategy")(brief, judge)
-    return strategy
+    """`judge` is None when there is nothing to find."""
+    return strategy_class(name)(brief, judge)

@@ -43,7 +43,8 @@ class ContextGraph(Focused):
         page = self._pages.pop(visit.candidate.id, None) or Page()
         if not page.backlinks and visit.candidate.parent is not None:
             page.backlinks.append(visit.candidate.parent)
-        terms = page.terms = page_terms(visit.document.title, visit.document.text)
+        document = visit.document
+        terms = page.terms = [] if document.listing else page_terms(document.title, document.text)
         self._pages[visit.id] = page
         if terms:
             for bayes in self._within:

@@ -21,10 +21,9 @@ class PageBayes(Focused):
         self._bayes = Bayes("page")
 
     def observe(self, visit: Visit, sightings: Sequence[Sighting]) -> None:
-        if not visit.document.text and not sightings:
-            return
         terms = page_terms(visit.document.title, visit.document.text)
-        self._bayes.learn(terms, is_find(visit, sightings))
+        if terms and not visit.document.listing:
+            self._bayes.learn(terms, is_find(visit, sightings))
         trust = self._bayes.finds / (self._bayes.finds + HALF_TRUST)
         chance = trust * self._bayes.probability(terms) + (1 - trust) * relevance(visit, sightings)
         for sighting in sightings:

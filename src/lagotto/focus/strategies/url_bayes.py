@@ -36,11 +36,14 @@ class UrlBayes(Focused):
             self._bayes.learn([term], 1)
 
     def observe(self, visit: Visit, sightings: Sequence[Sighting]) -> None:
-        step = self._steps[visit.id] = Step(url_terms(visit.url), visit.candidate.parent)
-        self._bayes.learn(step.terms, 0)
-        if found := is_find(visit, sightings):
-            self._reward(step)
-        dull = 0 if found else notes.numbers(visit.candidate, 1)[0] + 1
+        dull = 0.0
+        if not visit.document.listing:
+            step = self._steps[visit.id] = Step(url_terms(visit.url), visit.candidate.parent)
+            self._bayes.learn(step.terms, 0)
+            if is_find(visit, sightings):
+                self._reward(step)
+            else:
+                dull = notes.numbers(visit.candidate, 1)[0] + 1
         for sighting in sightings:
             if sighting.new or dull < notes.numbers(sighting.candidate, 1)[0]:
                 notes.write(sighting.candidate, dull, words=url_terms(sighting.link.url))

@@ -36,7 +36,7 @@ class Focused(Strategy):
         return [numbers(candidate, 1)[0] for candidate in candidates]
 
     def worth_waiting(self, busy: float, ready: float, in_flight: int) -> bool:
-        return in_flight > 0 and busy > 0 and ready < 0.8 * busy
+        return busy > 0 and ready < 0.8 * busy
 
 
 def is_find(visit: Visit, sightings: Sequence[Sighting]) -> bool:

@@ -22,7 +22,7 @@ class Recent(OrderedDict[int, Page]):
 class Rescoring:
     """Spends a fixed effort per fetch on scoring queued links again."""
 
-    LINKS_PER_FETCH = 60
+    LINKS_PER_FETCH = 30
 
     def __init__(self) -> None:
         self._allowance = 0
