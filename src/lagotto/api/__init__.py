@@ -1,8 +1,13 @@
 """The public Python interface, which wires the parts together. `lagotto` hands these names on."""
 
+from lagotto.api.categories import Assignment, CategorizedPage, CategoryCount
 from lagotto.api.facade import Crawl, open
-from lagotto.api.pages import Page
+from lagotto.api.importing import import_warc
+from lagotto.api.links import BrokenLink, LinkGraph, PageLink
+from lagotto.api.page import Page
+from lagotto.api.ranking import RankedHost, RankedPage
 from lagotto.api.running import crawl, crawl_async, resume, resume_async
+from lagotto.api.search import SearchResult, SearchResults
 from lagotto.api.status import Status
 from lagotto.api.why import Explanation
 from lagotto.core.errors import FolderBusyError, FolderError, LagottoError, SeedError, UsageError
@@ -19,8 +24,12 @@ from lagotto.core.records import (
 )
 
 __all__ = [
+    "Assignment",
     "Brief",
+    "BrokenLink",
     "Candidate",
+    "CategorizedPage",
+    "CategoryCount",
     "Crawl",
     "Document",
     "Explanation",
@@ -30,9 +39,15 @@ __all__ = [
     "Judge",
     "LagottoError",
     "Link",
+    "LinkGraph",
     "Page",
+    "PageLink",
+    "RankedHost",
+    "RankedPage",
     "Request",
     "Response",
+    "SearchResult",
+    "SearchResults",
     "SeedError",
     "Sighting",
     "Stale",
@@ -43,6 +58,7 @@ __all__ = [
     "Visit",
     "crawl",
     "crawl_async",
+    "import_warc",
     "open",
     "resume",
     "resume_async",

@@ -35,6 +35,11 @@ class CrawlBase:
         """The settings that differ from the defaults."""
         return self._folder.settings().stored()
 
+    @property
+    def tree(self) -> str:
+        """The text of the category file that steers the crawl, if there is one."""
+        return str(self._folder.meta("tree", ""))
+
     def close(self) -> None:
         """Let go of the database. The crawl can still be used afterwards."""
         self._folder.close()

@@ -2,13 +2,17 @@
 
 import os
 
-from lagotto.api.pages import Pages
+from lagotto.api.categories import Categorizing
+from lagotto.api.exports import Exporting
+from lagotto.api.links import Linking
+from lagotto.api.ranking import Ranking
+from lagotto.api.search import Searching
 from lagotto.api.status import Monitoring
 from lagotto.api.steering import Steering
 from lagotto.api.why import Explaining
 
 
-class Crawl(Pages, Monitoring, Explaining, Steering):
+class Crawl(Exporting, Linking, Monitoring, Explaining, Steering, Searching, Ranking, Categorizing):
     """A crawl folder. Every method works while the crawl runs, in this process or another."""
 
 

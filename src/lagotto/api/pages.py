@@ -1,87 +1,89 @@
 """The fetched pages of a crawl."""
 
-import json
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from datetime import UTC, datetime
-from functools import cached_property
+from collections.abc import Iterator, Mapping
+from itertools import islice
+from typing import Literal, Unpack
 
 from lagotto.api.base import CrawlBase
-from lagotto.core.records import Document
-from lagotto.store.folder import Folder, StoredPage
+from lagotto.api.filters import Filters, Selection, select
+from lagotto.api.page import Page, page_of, selectors_of
+from lagotto.api.plan import check_selector
+from lagotto.core.errors import UsageError, unknown
+from lagotto.store.folder import StoredPage
 
-
-@dataclass(frozen=True)
-class Page:
-    """A fetched URL. Its text is read from the WARC when it is first asked for."""
-
-    url: str
-    status: int
-    """The HTTP status, or 0 if there was no response."""
-    content_type: str
-    title: str
-    fetched_at: datetime
-    depth: int
-    size: int
-    relevance: float | None
-    """From 0 to 1, or None if the crawl had nothing to find."""
-    relevant: bool
-    categories: list[str]
-    truncated: bool
-    noindex: bool
-    error: str | None
-    _stored: StoredPage = field(repr=False, compare=False)
-    _folder: Folder = field(repr=False, compare=False)
-
-    @cached_property
-    def _document(self) -> Document:
-        return self._folder.document(self.url, self._stored.fetch)
-
-    @property
-    def text(self) -> str:
-        return self._document.text
-
-    @property
-    def parent(self) -> str | None:
-        """The page that first linked to this one."""
-        return self._folder.url(self._stored.parent)
-
-    @property
-    def duplicate_of(self) -> str | None:
-        return self._folder.url(self._stored.fetch.duplicate_of)
-
-    @property
-    def redirected_from(self) -> list[str]:
-        return self._folder.redirected_from(self._stored.fetch.url_id)
-
-
-def page_of(folder: Folder, stored: StoredPage) -> Page:
-    fetch = stored.fetch
-    return Page(
-        url=stored.url,
-        status=fetch.status,
-        content_type=fetch.content_type,
-        title=fetch.title,
-        fetched_at=datetime.fromtimestamp(fetch.fetched_at, UTC),
-        depth=stored.depth,
-        size=fetch.size,
-        relevance=fetch.relevance,
-        relevant=bool(fetch.relevant),
-        categories=json.loads(fetch.categories),
-        truncated=bool(fetch.truncated),
-        noindex=bool(fetch.noindex),
-        error=fetch.error or None,
-        _stored=stored,
-        _folder=folder,
-    )
+Order = Literal["fetched", "newest", "relevance", "uncertain"]
+_ORDERS = {
+    "fetched": "fetches.seq",
+    "newest": "fetches.seq DESC",
+    "relevance": "relevance DESC, fetches.seq",
+    "uncertain": "abs(relevance - {threshold}), fetches.seq",
+}
+_OPEN_TO_DOUBT = """relevance IS NOT NULL AND status BETWEEN 200 AND 299 AND duplicate_of IS NULL
+    AND url_id NOT IN (SELECT url_id FROM labels)"""
+_CHUNK = 200
 
 
 class Pages(CrawlBase):
-    def pages(self, *, relevant: bool | None = None) -> Iterator[Page]:
-        """The fetched pages, in fetch order."""
-        where = "1" if relevant is None else "relevant" if relevant else "NOT relevant"
-        return (page_of(self._folder, stored) for stored in self._folder.pages(where))
+    def pages(
+        self,
+        *,
+        order: Order = "fetched",
+        limit: int | None = None,
+        offset: int = 0,
+        fields: Mapping[str, str] | None = None,
+        **filters: Unpack[Filters],
+    ) -> Iterator[Page]:
+        """The fetched pages, streamed.
+
+        `uncertain` gives the pages that have no label, the judge's least certain first.
+        `fields` adds names and CSS selectors to those that the crawl was given.
+        """
+        if order not in _ORDERS:
+            raise unknown("order", order, _ORDERS, "order")
+        if offset < 0 or (limit or 0) < 0:
+            raise UsageError("limit and offset cannot be negative.")
+        for selector in (fields or {}).values():
+            check_selector("field", selector)
+        selectors = selectors_of(self._folder.settings().field) | dict(fields or {})
+        chosen = select(self._folder, filters)
+        if order == "uncertain":
+            chosen.require(_OPEN_TO_DOUBT)
+        if chosen.tests:
+            stored, start = self._ordered(chosen, order, None, 0), offset
+        else:
+            stored, start = self._ordered(chosen, order, limit, offset), 0
+        pages = filter(chosen.passes, (page_of(self._folder, one, selectors) for one in stored))
+        return islice(pages, start, None if limit is None else start + limit)
+
+    def count(self, **filters: Unpack[Filters]) -> int:
+        """How many pages `pages` would give."""
+        chosen = select(self._folder, filters)
+        if chosen.tests:
+            return sum(1 for _ in self.pages(**filters))
+        tally = self._folder.tally()
+        if (known := {"1": tally.pages, "(relevant)": tally.finds}.get(chosen.where)) is not None:
+            return known
+        query = f"SELECT count(*) FROM pages AS fetches WHERE {chosen.where}"
+        return int(self._folder.value(query, *chosen.parameters))
 
     def page(self, url: str) -> Page:
         """The page fetched from a URL, or from where it redirects to."""
         return page_of(self._folder, self._stored(url))
+
+    def _ordered(
+        self, chosen: Selection, order: Order, limit: int | None, offset: int
+    ) -> Iterator[StoredPage]:
+        folder = self._folder
+        if order == "fetched" and not offset:
+            yield from folder.pages(chosen.where, chosen.parameters)
+            return
+        sorting = _ORDERS[order].format(threshold=float(folder.settings().min_relevance))
+        query = f"""SELECT seq FROM pages AS fetches WHERE {chosen.where}
+                    ORDER BY {sorting} LIMIT ? OFFSET ?"""
+        window = (-1 if limit is None else limit, offset)
+        numbers = [seq for (seq,) in folder.db.execute(query, (*chosen.parameters, *window))]
+        for start in range(0, len(numbers), _CHUNK):
+            wanted = numbers[start : start + _CHUNK]
+            found = folder.select("fetches.seq IN (SELECT value FROM json_each(?))", [str(wanted)])
+            by_number = {page.fetch.seq: page for page in found}
+            yield from (by_number[seq] for seq in wanted if seq in by_number)

@@ -7,6 +7,8 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
+from selectolax.lexbor import LexborHTMLParser, SelectolaxError
+
 from lagotto.core.config import read_config
 from lagotto.core.errors import FolderError, UsageError
 from lagotto.core.secrets import MASK
@@ -15,6 +17,7 @@ from lagotto.core.settings import Settings
 from lagotto.core.textfiles import read_text
 from lagotto.core.urls import origin_of
 from lagotto.engine.assembly import Parts
+from lagotto.extract.fields import split_selector
 from lagotto.policy.params import Params
 from lagotto.store.folder import Folder
 
@@ -87,18 +90,16 @@ def _check_together(settings: Settings) -> None:
         refuse("login_url", "and --login-field go together. Give both.")
     if bool(settings.cluster) != bool(settings.store):
         refuse("cluster", "and --store go together. Give both.")
-    selectors = [("field", field.partition("=")[2]) for field in settings.field]
-    selectors += [(name, getattr(settings, name)) for name in ("watch_selector", "ignore_selector")]
-    for name, selector in selectors:
-        if selector and not _is_selector(selector):
-            refuse(name, f"has {selector!r}, which is not a CSS selector.")
+    for field in settings.field:
+        check_selector("field", field.partition("=")[2])
+    for name in ("watch_selector", "ignore_selector"):
+        if selector := getattr(settings, name):
+            check_selector(name, selector)
 
 
-def _is_selector(selector: str) -> bool:
-    from selectolax.lexbor import LexborHTMLParser, SelectolaxError
-
+def check_selector(setting: str, selector: str) -> None:
     try:
-        LexborHTMLParser("").css(selector)
-    except SelectolaxError:
-        return False
-    return True
+        LexborHTMLParser("").css(split_selector(selector)[0] if setting == "field" else selector)
+    except SelectolaxError as error:
+        option = setting.replace("_", "-")
+        raise UsageError(f"--{option}: {selector!r} is not a CSS selector.", setting) from error

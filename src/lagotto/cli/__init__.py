@@ -24,6 +24,15 @@ SECTIONS = {
         "stop": "steering:stop",
         "adjust": "steering:adjust",
     },
+    "Use the results": {
+        "search": "search:search",
+        "rank": "ranking:rank",
+        "categorize": "categories:categorize",
+        "categories": "categories:categories",
+        "export": "exporting:export",
+        "links": "links:links",
+        "import": "exporting:import_",
+    },
 }
 COMMANDS = {name: place for section in SECTIONS.values() for name, place in section.items()}
 

@@ -19,6 +19,7 @@ ENDINGS = {
     "max_bytes": "it reached --max-bytes",
     "max_finds": "it reached --max-finds",
     "give_up_after": "too many fetches in a row found nothing (--give-up-after)",
+    "imported": "it was imported, and has not been run",
     "stopped": "it was asked to stop",
     "interrupted": "it was interrupted",
 }
@@ -54,6 +55,8 @@ def _next_steps(crawl: Crawl, status: Status) -> list[tuple[str, str]]:
         steps.append(
             (f"resume {folder} --scope web", f"{count_of(outside, 'link')} left the scope")
         )
+    if private := sum(n for rule, n in status.refused.items() if "--allow-private" in rule):
+        steps.append((f"resume {folder} --allow-private", f"{count_of(private, 'private URL')}"))
     if status.parked:
         steps.append((f"resume {folder} --retry", f"{count_of(status.parked, 'URL')} unreachable"))
     if traps := sum(n for rule, n in status.refused.items() if rule.startswith("trap")):

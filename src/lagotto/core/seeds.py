@@ -77,7 +77,7 @@ def _cells(line: str, table: str | None) -> list[str]:
 def parse_seed_list(text: str, name: str) -> list[str]:
     """One seed a line, or a column of a table. Comments, and headings above it, are skipped."""
     seeds: list[str] = []
-    table, headings = None, []
+    table, headings = None, 0
     for number, raw in enumerate(text.split("\n"), 1):
         line = raw.strip(_PADDING)
         if not line.strip(",;|\t\"' ") or line.startswith("#"):
@@ -88,14 +88,13 @@ def parse_seed_list(text: str, name: str) -> list[str]:
             table = mark[mark.lastindex or 0]
         try:
             found = [cell for cell in _cells(line, table) if _is_address(cell)]
-            if not found and (seeds or len(headings) >= 5):
+            if not found and (seeds or headings >= 5):
                 raise UsageError(f"{mask_password(line[:200])!r} is not a URL.")
             urls = [cell for cell in found if "://" in cell] or found
             seeds += map(parse_seed, urls[:1] if table or "\t" in line else urls)
         except (UsageError, csv.Error) as error:
             raise UsageError(f"{name}, line {number}: {error}", "seeds") from error
-        if not found:
-            headings.append(number)
+        headings += not found
     if not seeds:
         raise UsageError(f"{name} holds no URL. Write one on each line.", "seeds")
     return seeds

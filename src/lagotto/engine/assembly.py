@@ -4,7 +4,7 @@ import dataclasses
 import importlib
 import logging
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from functools import cache
 from pathlib import Path
 
@@ -196,7 +196,7 @@ class _NoNetwork(Network):
     """For an engine that only changes the folder, and so needs no secrets and no proxy."""
 
     def start(self, request: Request) -> None:
-        raise AssertionError("nothing is fetched while the inbox alone is obeyed")
+        raise AssertionError("an offline engine fetches nothing")
 
     def poll(self, timeout: float) -> list[Response]:
         return []
@@ -211,10 +211,13 @@ class _NoNetwork(Network):
         pass
 
 
+def offline(store: Writer) -> AbstractContextManager[Engine]:
+    """An engine that changes the folder and is never run."""
+    return assemble(store, store.settings(), Parts(network=_NoNetwork(), extensions=False))
+
+
 def obey_inbox(path: Path) -> None:
     """Carry out the commands for a crawl that is not running."""
-    with Writer(path) as store:
-        stored = store.settings()
-        with assemble(store, stored, Parts(network=_NoNetwork(), extensions=False)) as engine:
-            engine.commands.carry_out(running=False)
-            engine.checkpoints.commit(models=True)
+    with Writer(path) as store, offline(store) as engine:
+        engine.commands.carry_out(running=False)
+        engine.checkpoints.commit(models=True)

@@ -115,12 +115,7 @@ class Commands:
         engine, totals = self._engine, self._store.totals
         engine.traffic.gate.forget_failures()
         for page in self._store.pages(_WORTH_RETRYING):
-            engine.hosts.changed.add(host := engine.hosts.get(host_of(page.url)))
-            for counter in (totals, host):
-                counter.pages -= 1
-                counter.errors -= 1
-                counter.finds -= page.fetch.relevant
-            totals.duplicates -= page.fetch.duplicate_of is not None
+            engine.recorder.uncount(host_of(page.url), page.fetch)
             totals.parked += 1
             park = f"UPDATE urls SET state = {State.PARKED}, fetch = NULL WHERE id = ?"
             self._store.db.execute(park, (page.fetch.url_id,))

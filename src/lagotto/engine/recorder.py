@@ -16,6 +16,7 @@ from lagotto.engine.job import Job
 from lagotto.engine.reading import Reading
 from lagotto.policy.duplicates import canonical_of, same_page
 from lagotto.store import records
+from lagotto.store.claims import record_claims
 from lagotto.store.schema import Fetch, State
 
 if TYPE_CHECKING:
@@ -26,12 +27,12 @@ _SAME_KEY = """
     WHERE key = ?"""
 
 
-def _error(response: Response, document: Document) -> str:
+def error_of(response: Response) -> str:
     if response.error:
         return response.error
     if response.status >= 300:
         return f"HTTP {response.status} {status_names.get(response.status, '')}".strip()
-    return document.problem
+    return ""
 
 
 def _listed(response: Response, settings: Settings) -> bool:
@@ -58,8 +59,11 @@ class Recorder:
         place = self._archive(job, response, reading)
         self._link_up(job, page.id, page.url)
         if page.purpose == "listing" or (document.listing and self._only_lists(page.url, document)):
-            self._engine.frontier.settle(page, State.LISTING, _error(response, document) or None)
+            self._engine.frontier.settle(
+                page, State.LISTING, error_of(response) or document.problem or None
+            )
             self._totals.listings += 1
+            record_claims(self._store.db, page.id, document, reading.ids)
             listing = dataclasses.replace(document, listing=True)
             return Visit(page, page.id, page.url, response.status, listing, Verdict())
 
@@ -77,6 +81,7 @@ class Recorder:
         barren = original is not None or bool(reading.dud)
         if page.purpose != "revisit":
             self._count(page.host, fetch)
+            self._totals.since_find = 0 if fetch.relevant else self._totals.since_find + 1
         if page.purpose != "revisit" and 200 <= response.status < 300:
             self._engine.discovery.traps.observe(page.url, document, reading.fingerprint, barren)
         assert job.candidate
@@ -181,7 +186,7 @@ class Recorder:
             size=_size(response),
             elapsed=response.elapsed,
             title=document.title,
-            error=_error(response, document),
+            error=error_of(response) or document.problem,
             truncated=bool(response.truncated) or document.truncated,
             noindex=document.noindex,
             dud=reading.dud,
@@ -201,12 +206,15 @@ class Recorder:
             summary=verdict.summary,
         )
 
-    def _count(self, host_name: str, fetch: Fetch) -> None:
+    def uncount(self, host_name: str, fetch: Fetch) -> None:
+        """Take a page off the totals, since it is about to be fetched or recorded again."""
+        self._count(host_name, fetch, -1)
+
+    def _count(self, host_name: str, fetch: Fetch, step: int = 1) -> None:
         totals, hosts = self._totals, self._engine.hosts
         hosts.changed.add(host := hosts.get(host_name))
         for counter in (totals, host):
-            counter.pages += 1
-            counter.finds += fetch.relevant
-            counter.errors += bool(fetch.error)
-        totals.duplicates += fetch.duplicate_of is not None
-        totals.since_find = 0 if fetch.relevant else totals.since_find + 1
+            counter.pages += step
+            counter.finds += step * fetch.relevant
+            counter.errors += step * bool(fetch.error)
+        totals.duplicates += step * (fetch.duplicate_of is not None)

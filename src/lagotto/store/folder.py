@@ -10,8 +10,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from isal import isal_zlib
-
 from lagotto.core.errors import FolderError
 from lagotto.core.protocols import Arrays
 from lagotto.core.records import Candidate, Document, Headers, Link
@@ -187,7 +185,7 @@ class Folder:
         try:
             with path.open("rb") as file:
                 yield records.read_payload(file, offset)
-        except (FileNotFoundError, EOFError, isal_zlib.error) as error:
+        except (FileNotFoundError, records.DamagedError) as error:
             raise FolderError(f"{path} is missing or damaged at byte {offset:,}.") from error
 
     def content(self, fetch: Fetch, limit: int) -> tuple[Headers, bytes]:

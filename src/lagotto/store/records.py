@@ -180,6 +180,10 @@ def _read_headers(stream: IO[bytes]) -> tuple[Headers, int]:
     return headers, used + len(line)
 
 
+class DamagedError(Exception):
+    """A stored record is cut short, or is not gzip."""
+
+
 class _Member(io.RawIOBase):
     """One gzip member, inflated as it is read. What follows it may still be being written."""
 
@@ -195,9 +199,12 @@ class _Member(io.RawIOBase):
         while not data and not self._inflater.eof:
             hungry = self._inflater.needs_input
             packed = self._file.read(16384) if hungry else b""
-            data = self._inflater.decompress(packed, len(buffer))
+            try:
+                data = self._inflater.decompress(packed, len(buffer))
+            except Exception as error:  # isal's error class is not in its type stubs.
+                raise DamagedError from error
             if hungry and not packed and not data:
-                raise EOFError("the file ends inside a record")
+                raise DamagedError
         buffer[: len(data)] = data
         return len(data)
 

@@ -146,18 +146,20 @@ CREATE VIEW pages AS
 SELECT urls.url, urls.host, urls.depth, urls.parent, fetches.*
 FROM fetches JOIN urls ON urls.id = fetches.url_id AND urls.fetch = fetches.seq;
 
--- URLs whose page changed in another way than by a first fetch, for what is derived to catch up.
+-- URLs whose page changed in another way than by a first fetch, for derived data to follow.
 CREATE TABLE edits (number INTEGER PRIMARY KEY, url_id INTEGER NOT NULL);
 CREATE TRIGGER url_edited AFTER UPDATE OF fetch, redirect ON urls
 WHEN new.redirect IS NOT old.redirect OR old.fetch != coalesce(new.fetch, 0)
 BEGIN INSERT INTO edits (url_id) VALUES (old.id); END;
-CREATE TRIGGER url_deleted AFTER DELETE ON urls WHEN coalesce(old.fetch, old.redirect) IS NOT NULL
+CREATE TRIGGER url_deleted AFTER DELETE ON urls
+WHEN coalesce(old.fetch, old.redirect) IS NOT NULL
 BEGIN INSERT INTO edits (url_id) VALUES (old.id); END;
-CREATE TRIGGER fetch_edited AFTER UPDATE OF categories, duplicate_of, noindex, dud, status ON fetches
+CREATE TRIGGER fetch_edited
+AFTER UPDATE OF categories, duplicate_of, noindex, dud, status ON fetches
 WHEN (new.categories, new.duplicate_of, new.noindex, new.dud, new.status)
     IS NOT (old.categories, old.duplicate_of, old.noindex, old.dud, old.status)
 BEGIN INSERT INTO edits (url_id) VALUES (old.url_id); END;
--- What `categorize` or the crawl's judge says of a version: a JSON array of [path, score, evidence].
+-- What `categorize` says of a version: a JSON array of [path, score, evidence].
 CREATE TABLE assignments (fetch INTEGER PRIMARY KEY, detail TEXT NOT NULL);
 
 CREATE TABLE fingerprints (key INTEGER PRIMARY KEY, fetch INTEGER NOT NULL);
@@ -176,6 +178,39 @@ CREATE TABLE progress (
     errors INTEGER NOT NULL,
     bytes INTEGER NOT NULL,
     queued INTEGER NOT NULL
+);
+
+-- One row for each URL that a round of refresh asked for. `outcome` is a versions.Outcome.
+CREATE TABLE revisits (
+    seq INTEGER PRIMARY KEY AUTOINCREMENT,
+    round INTEGER NOT NULL,
+    url_id INTEGER NOT NULL,
+    at REAL NOT NULL,
+    outcome INTEGER NOT NULL,
+    before INTEGER,  -- the version that was the latest
+    after INTEGER,  -- the version that this one brought
+    note TEXT NOT NULL
+);
+CREATE INDEX revisits_of ON revisits (url_id);
+CREATE INDEX changes ON revisits (seq) WHERE outcome < 3;
+
+-- When sitemaps and feeds say that a page last changed. `stamp` counts up as rows are written.
+CREATE TABLE claims (
+    url_id INTEGER NOT NULL,
+    source INTEGER NOT NULL,
+    first REAL NOT NULL,
+    modified REAL NOT NULL,
+    listing INTEGER,
+    stamp INTEGER NOT NULL,
+    PRIMARY KEY (url_id, source)
+) WITHOUT ROWID;
+CREATE INDEX claims_heard ON claims (stamp);
+CREATE INDEX claims_of ON claims (listing);
+CREATE TABLE rereads (  -- how a sitemap or feed stood when refresh last read it
+    url_id INTEGER PRIMARY KEY,
+    round INTEGER NOT NULL,
+    etag TEXT NOT NULL,
+    last_modified TEXT NOT NULL
 );
 """
 

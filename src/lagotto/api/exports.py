@@ -1,0 +1,114 @@
+"""Taking a crawl to other tools."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Literal, Unpack, get_args
+
+from lagotto.api.filters import Filters
+from lagotto.api.formats import files, tables
+from lagotto.api.page import Page, selectors_of
+from lagotto.api.pages import Pages
+from lagotto.core.errors import LagottoError, UsageError, unknown
+from lagotto.store import schema
+
+Format = Literal["jsonl", "csv", "parquet", "markdown", "files", "wacz", "graphml"]
+Output = str | os.PathLike[str] | IO[bytes]
+_ROW_WRITERS = {
+    "jsonl": tables.write_jsonl,
+    "csv": tables.write_csv,
+    "parquet": tables.write_parquet,
+    "markdown": files.write_markdown,
+}
+_OWN_NAMES = (schema.DATABASE, schema.LOCK, schema.WARCS, schema.INBOX, schema.INDEX, schema.SPOOL)
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[IO[bytes]]:
+    """A file that takes the place of `path` only once it is whole."""
+    if path.is_dir():
+        raise UsageError(f"--output: {path} is a folder. Name a file.", "output")
+    if path.exists() and (path.is_symlink() or not path.is_file()):
+        with path.open("wb") as device:
+            yield device
+        return
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".lagotto-{os.urandom(4).hex()}.part")
+    try:
+        with draft.open("wb") as file:
+            yield file
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+class Exporting(Pages):
+    def export(
+        self,
+        output: Output,
+        format: Format = "jsonl",
+        *,
+        fields: Mapping[str, str] | None = None,
+        **filters: Unpack[Filters],
+    ) -> int:
+        """Write the pages to a path or a binary file, and return how many there were.
+
+        `files` writes a new folder, and so does `markdown` unless the path ends in `.md`.
+        """
+        if format not in get_args(Format):
+            raise unknown("format", format, get_args(Format), "format")
+        pages, written = self.pages(fields=fields, **filters), 0
+        if format in ("files", "markdown"):
+            pages = files.with_content(pages) if format == "files" else files.with_text(pages)
+
+        def counted() -> Iterator[Page]:
+            nonlocal written
+            for page in pages:
+                written += 1
+                yield page
+
+        names = list(selectors_of(self._folder.settings().field) | dict(fields or {}))
+        if isinstance(output, str | os.PathLike):
+            self._to_path(counted(), Path(output).expanduser(), format, names)
+        elif format == "files":
+            raise UsageError("The format files needs a folder. Add --output FOLDER.", "output")
+        else:
+            self._to_stream(counted(), output, format, names)
+        return written
+
+    def _to_path(self, pages: Iterator[Page], path: Path, format: str, fields: list[str]) -> None:
+        home, place = self.path.resolve(), path.resolve()
+        if home in place.parents:
+            first = place.relative_to(home).parts[0]
+            if first.removesuffix("-wal").removesuffix("-shm") in _OWN_NAMES:
+                raise UsageError(f"--output: {path} is part of the crawl itself.", "output")
+        try:
+            if format == "files" or (format == "markdown" and path.suffix != ".md"):
+                if path.exists() and (not path.is_dir() or any(path.iterdir())):
+                    raise UsageError(f"--output: {path} must be a new or empty folder.", "output")
+                path.mkdir(parents=True, exist_ok=True)
+                (files.write_files if format == "files" else files.write_markdown_files)(
+                    pages, path
+                )
+            else:
+                with _replacing(path) as file:
+                    self._to_stream(pages, file, format, fields)
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            raise LagottoError(f"Cannot write {path}: {error.strerror or error}.") from error
+
+    def _to_stream(
+        self, pages: Iterator[Page], file: IO[bytes], format: str, fields: list[str]
+    ) -> None:
+        if format == "wacz":
+            from lagotto.api.formats.wacz import write_wacz
+
+            write_wacz(pages, file, self._folder)
+        elif format == "graphml":
+            from lagotto.api.formats.graphml import write_graphml
+
+            write_graphml(pages, file, self._folder)
+        else:
+            _ROW_WRITERS[format](pages, file, fields)

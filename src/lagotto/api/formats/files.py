@@ -1,0 +1,90 @@
+"""Markdown, and the original files, under names that are safe on every system."""
+
+import mimetypes
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import IO
+from urllib.parse import unquote
+
+import orjson
+
+from lagotto.api.page import Page, header_of
+from lagotto.core.urls import host_of, path_of, url_id
+from lagotto.extract.markdown import escape
+from lagotto.policy.targets import guess_type
+
+_LONGEST_NAME = 100
+_DEEPEST = 8
+_RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.I)
+
+
+def safe_name(text: str) -> str:
+    """One part of a path that cannot climb, hide, pass for an option or name a device."""
+    name = re.sub(r"[^\w.,=+@-]+", "_", unicodedata.normalize("NFC", text)).lstrip(".-").rstrip(".")
+    name = name.encode()[:_LONGEST_NAME].decode(errors="ignore").rstrip(".") or "_"
+    return f"_{name}" if _RESERVED.fullmatch(name) else name
+
+
+def _extension(page: Page, name: str) -> str:
+    """The URL's own extension, unless the content is known to be something else."""
+    own = Path(name).suffix if re.fullmatch(r"\.\w{1,8}", Path(name).suffix) else ""
+    if page.content_type in ("text/html", "application/xhtml+xml"):
+        return own if guess_type(page.url) == page.content_type else ".html"
+    return own or mimetypes.guess_extension(page.content_type) or ".bin"
+
+
+def _create(folder: Path, page: Page, extension: str | None) -> IO[bytes]:
+    """A new file that mirrors the URL, or that carries the URL's id if that name is taken."""
+    *parents, name = (unquote(part) for part in path_of(page.url)[1:].split("/"))
+    own, query = _extension(page, name), page.url.partition("?")[2]
+    stem = safe_name((name.removesuffix(own) or "index") + (f"@{unquote(query)}" if query else ""))
+    host, ending = safe_name(host_of(page.url) or "local"), extension or own
+    try:
+        place = folder.joinpath(host, *map(safe_name, parents[-_DEEPEST:]))
+        place.mkdir(parents=True, exist_ok=True)
+        return (place / f"{stem}{ending}").open("xb")
+    except (FileExistsError, NotADirectoryError):
+        place = place if place.is_dir() else folder / host
+        return (place / f"{stem}~{url_id(page.url) % 2**64:016x}{ending}").open("xb")
+
+
+def with_content(pages: Iterable[Page]) -> Iterator[Page]:
+    return (p for p in pages if 200 <= p.status < 300 and not p._stored.fetch.skipped)
+
+
+def with_text(pages: Iterable[Page]) -> Iterator[Page]:
+    return (page for page in with_content(pages) if page.text)
+
+
+def write_files(pages: Iterable[Page], folder: Path) -> None:
+    for page in pages:
+        with (
+            _create(folder, page, None) as file,
+            page._folder.payload(page._stored.fetch) as stored,
+        ):
+            encoded = header_of(stored.headers, "content-encoding")
+            file.writelines([page.content] if encoded else stored.chunks)
+
+
+def _document(page: Page) -> bytes:
+    """Front matter, whose JSON values are also YAML, then the text under a heading."""
+    about = {"url": page.url, "title": page.title, "fetched_at": page.fetched_at}
+    about |= {"relevance": page.relevance, "categories": page.categories, "fields": page.fields}
+    lines = [f"{key}: {orjson.dumps(value).decode()}" for key, value in about.items() if value]
+    text = page.markdown
+    if page.title and not text.startswith("# ") and "\n# " not in text:
+        text = f"# {escape(page.title)}\n\n{text}"
+    return "\n".join(["---", *lines, "---", "", text, ""]).encode()
+
+
+def write_markdown(pages: Iterable[Page], file: IO[bytes], fields: Sequence[str]) -> None:
+    for page in pages:
+        file.write(_document(page) + b"\n")
+
+
+def write_markdown_files(pages: Iterable[Page], folder: Path) -> None:
+    for page in pages:
+        with _create(folder, page, ".md") as file:
+            file.write(_document(page))

@@ -1,0 +1,166 @@
+"""One fetched URL, as a program sees it."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import Any
+
+from lagotto.core.records import Document, Headers
+from lagotto.extract.compression import decode_content
+from lagotto.extract.dates import read_date
+from lagotto.extract.fields import About, describe, guess_language, language_code, select_fields
+from lagotto.extract.markdown import escape, to_markdown
+from lagotto.extract.readers import html_of
+from lagotto.extract.sniffing import HTML, XHTML
+from lagotto.store.folder import Folder, StoredPage
+
+_LARGEST_DECODED = 1_000_000_000
+
+
+def header_of(headers: Headers, name: str) -> str:
+    return ",".join(value for key, value in headers if key.lower() == name)
+
+
+@dataclass(frozen=True)
+class Page:
+    """What is not a field here is read from the WARC when it is first asked for."""
+
+    url: str
+    status: int
+    """The HTTP status, or 0 if there was no response."""
+    content_type: str
+    title: str
+    fetched_at: datetime
+    depth: int
+    size: int
+    relevance: float | None
+    """From 0 to 1, or None if the crawl had nothing to find."""
+    relevant: bool
+    categories: list[str]
+    truncated: bool
+    noindex: bool
+    error: str | None
+    _stored: StoredPage = field(repr=False, compare=False)
+    _folder: Folder = field(repr=False, compare=False)
+    _selectors: Mapping[str, str] | None = field(default=None, repr=False, compare=False)
+
+    @cached_property
+    def _document(self) -> Document:
+        return self._folder.document(self.url, self._stored.fetch)
+
+    @cached_property
+    def _html(self) -> tuple[Headers, str]:
+        if self.content_type not in (HTML, XHTML):
+            return [], ""
+        limit = self._folder.settings().max_page_size
+        headers, body = self._folder.content(self._stored.fetch, limit)
+        return headers, html_of(headers, body, limit)
+
+    @cached_property
+    def _about(self) -> About:
+        return describe(self._html[1])
+
+    @property
+    def text(self) -> str:
+        """All the visible text."""
+        return self._document.text
+
+    @property
+    def markdown(self) -> str:
+        """The main text, with its headings, tables, code and links."""
+        if html := self._html[1]:
+            return to_markdown(html, self.url)
+        return self.text if self.content_type.endswith("markdown") else escape(self.text)
+
+    @property
+    def content(self) -> bytes:
+        """The file as the server has it."""
+        with self._folder.payload(self._stored.fetch) as payload:
+            encoding = header_of(payload.headers, "content-encoding")
+            body = b"".join(payload.chunks)
+        return decode_content(body, encoding, _LARGEST_DECODED).body if encoding else body
+
+    @cached_property
+    def language(self) -> str | None:
+        """A code such as `en`: as the page or its server says, or else guessed from the text."""
+        stated = language_code(header_of(self._html[0], "content-language"))
+        return self._about.language or stated or guess_language(self.text)
+
+    @property
+    def published(self) -> datetime | None:
+        return self._about.published
+
+    @property
+    def date(self) -> datetime:
+        """When it was published, or else last modified, or else fetched."""
+        modified = read_date(self._stored.fetch.last_modified)
+        return self.published or min(modified or self.fetched_at, self.fetched_at)
+
+    @property
+    def description(self) -> str | None:
+        return self._about.description
+
+    @property
+    def json_ld(self) -> list[Any]:
+        return self._about.json_ld
+
+    @cached_property
+    def fields(self) -> dict[str, str | None]:
+        """The user's own fields, by CSS selector."""
+        selectors = self._selectors
+        if selectors is None:
+            selectors = selectors_of(self._folder.settings().field)
+        return select_fields(self._html[1], self.url, selectors) if selectors else {}
+
+    @property
+    def parent(self) -> str | None:
+        """The page that first linked to this one."""
+        return self._folder.url(self._stored.parent)
+
+    @property
+    def duplicate_of(self) -> str | None:
+        return self._folder.url(self._stored.fetch.duplicate_of)
+
+    @property
+    def redirected_from(self) -> list[str]:
+        return self._folder.redirected_from(self._stored.fetch.url_id)
+
+    @property
+    def evidence(self) -> str:
+        """Why the judge gave it its relevance."""
+        return self._stored.fetch.evidence
+
+    @property
+    def label(self) -> bool | None:
+        """The user's own verdict, if one was given."""
+        query = "SELECT wanted FROM labels WHERE url_id = ?"
+        wanted = self._folder.value(query, self._stored.fetch.url_id)
+        return None if wanted is None else bool(wanted)
+
+
+def selectors_of(pairs: tuple[str, ...]) -> dict[str, str]:
+    return {name: selector for name, _, selector in (pair.partition("=") for pair in pairs)}
+
+
+def page_of(folder: Folder, stored: StoredPage, selectors: Mapping[str, str] | None = None) -> Page:
+    fetch = stored.fetch
+    return Page(
+        url=stored.url,
+        status=fetch.status,
+        content_type=fetch.content_type,
+        title=fetch.title,
+        fetched_at=datetime.fromtimestamp(fetch.fetched_at, UTC),
+        depth=stored.depth,
+        size=fetch.size,
+        relevance=fetch.relevance,
+        relevant=bool(fetch.relevant),
+        categories=json.loads(fetch.categories),
+        truncated=bool(fetch.truncated),
+        noindex=bool(fetch.noindex),
+        error=fetch.error or None,
+        _stored=stored,
+        _folder=folder,
+        _selectors=selectors,
+    )

@@ -1,0 +1,72 @@
+"""Recording responses that another tool fetched, as if the engine had."""
+
+import dataclasses
+from collections.abc import Iterable
+
+from lagotto.core.records import Candidate, Link, Response
+from lagotto.core.urls import host_of, origin_of, path_of, url_id
+from lagotto.engine.job import Job
+from lagotto.engine.loop import Engine
+from lagotto.engine.reading import Reader
+from lagotto.engine.redirects import is_redirect, target_of
+from lagotto.store import records
+from lagotto.store.schema import State
+
+
+class Importer:
+    """Links to what the archive lacks are queued, so that `resume` can go on from it."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine, self._store = engine, engine.store
+        self._read = Reader(engine.settings, detail=False)
+        self._seeds: dict[str, str] = {}
+
+    def take(self, responses: Iterable[Response]) -> None:
+        for response in responses:
+            url = self._engine.discovery.params.clean(response.request.url)
+            if path_of(url) != "/robots.txt" and response.status not in (206, 304):
+                self._record(url, response)
+            records.discard_spool(response.spool)
+            self._engine.checkpoints.tick()
+
+    def finish(self) -> None:
+        self._store.set_meta("seeds", list(self._seeds.values()))
+        self._store.set_meta("ended", "imported")
+        self._engine.checkpoints.commit(models=True)
+
+    def _record(self, url: str, response: Response) -> None:
+        engine = self._engine
+        if origin_of(url) not in self._seeds:
+            self._seeds[origin_of(url)] = url
+            engine.discovery.scope.widen(url)
+        earlier = self._store.select("fetches.url_id = ?", [url_id(url)])
+        if earlier and (
+            response.status >= 300 or response.fetched_at < earlier[0].fetch.fetched_at
+        ):
+            # An older version, or a later failure: the archive keeps it, and readers do not see it.
+            self._store.warc.append(records.exchange(response))
+            return
+        candidate = self._claim(url)
+        if earlier:
+            engine.recorder.uncount(candidate.host, earlier[0].fetch)
+        target = is_redirect(response) and target_of(response)
+        if target and (target := engine.discovery.params.clean(target)) != url:
+            self._store.warc.append(records.exchange(response))
+            engine.frontier.settle(candidate, State.REDIRECTED, redirect=url_id(target))
+            engine.discovery.announce([Link(target)], candidate.parent, max(0, candidate.depth - 1))
+        else:
+            engine.record(Job(response.request, candidate), response, self._read(response))
+
+    def _claim(self, url: str) -> Candidate:
+        """The URL's candidate, taken from the frontier if a link has put it there."""
+        engine, id = self._engine, url_id(url)
+        row = self._store.url_row(id)
+        if row and row.state == State.QUEUED:
+            engine.frontier.hold([id])
+        engine.discovery.mark_seen([id])
+        if (candidate := engine.frontier.claim(id)) is None:
+            self._store.totals.queued += 1
+            if row and row.state != State.LISTING:
+                engine.discovery.withdraw(row.state, row.note)
+            candidate = row.candidate() if row else Candidate(id, url, host_of(url))
+        return dataclasses.replace(candidate, purpose="page")
