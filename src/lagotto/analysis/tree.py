@@ -85,7 +85,8 @@ def parse_tree(text: str, name: str) -> Tree:
     """The tree in a category file. `name` stands for the file in errors."""
     if len(text) > MAX_CHARACTERS:
         raise UsageError(f"{name} is longer than {MAX_CHARACTERS:,} characters.", "categories")
-    document = parse_toml(text, name)
+    # Without a last line end, a fault in the last line would be reported with no number.
+    document = parse_toml(text + "\n", name)
     source = _Source(text, name)
     categories: dict[str, Category] = {}
     spellings: dict[str, str] = {}

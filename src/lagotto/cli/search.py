@@ -56,8 +56,8 @@ def _show(number: int, result: SearchResult) -> None:
 @click.option("--site", multiple=True, metavar="SITE", help="Only this domain, host or folder.")
 @click.option("--category", multiple=True, metavar="PATH", help="Only this category.")
 @click.option("--type", multiple=True, metavar="TYPES", help="Only these types: html,pdf,audio/*.")
-@click.option("--since", metavar="DATE", help="Changed since then: 2024-03-31, 2024 or 7d.")
-@click.option("--until", metavar="DATE", help="Last changed by then.")
+@click.option("--since", metavar="DATE", help="Published since then: 2024-03-31, 2024 or 7d.")
+@click.option("--until", metavar="DATE", help="Published by then.")
 @click.option(
     "--fetched/--unfetched", default=None, help="Only pages, or only URLs known from links."
 )

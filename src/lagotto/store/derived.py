@@ -7,13 +7,13 @@ import sqlite3
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from email.utils import mktime_tz, parsedate_tz
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple, TypeAlias, TypeVar
 
 from lagotto.core.errors import FolderError
 from lagotto.core.records import Document
+from lagotto.extract.dates import read_date
 from lagotto.store import lock
 from lagotto.store.folder import Folder, StoredPage
 from lagotto.store.schema import INDEX
@@ -85,11 +85,8 @@ def document_of(folder: Folder, page: StoredPage) -> Document:
 
 def changed_at(last_modified: str, fetched_at: float) -> float:
     """When a version came to be: as its server says, or else when it was fetched."""
-    try:
-        stated = parsedate_tz(last_modified) if last_modified else None
-        return min(mktime_tz(stated), fetched_at) if stated else fetched_at
-    except (ValueError, OverflowError):
-        return fetched_at
+    stated = read_date(last_modified) if last_modified else None
+    return min(stated.timestamp(), fetched_at) if stated else fetched_at
 
 
 def batches(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:

@@ -14,9 +14,12 @@ from lagotto.analysis.prose import split_prose
 from lagotto.analysis.tags import FETCHED, tags_of
 from lagotto.analysis.terms import fold, full_analyzer
 from lagotto.core.urls import path_of
+from lagotto.extract.fields import describe
+from lagotto.extract.readers import html_of
 from lagotto.store import anchors, derived
 from lagotto.store.derived import Ledger, Position, Progress, batches
 from lagotto.store.folder import Folder, StoredPage
+from lagotto.store.schema import Fetch
 
 NAME = "words-1"
 """The number rises when the fields or the terms change, so that an old index is never read."""
@@ -31,7 +34,7 @@ _HEAP_A_THREAD = 48_000_000
 def schema() -> tantivy.Schema:
     fields = tantivy.SchemaBuilder()
     fields.add_integer_field("id", indexed=True, fast=True)
-    fields.add_float_field("changed", fast=True)
+    fields.add_float_field("date", fast=True)
     fields.add_text_field("tags", tokenizer_name="raw", index_option="basic")
     fields.add_bytes_field("url", stored=True)
     for name in ("title", "lead", "text", "anchors"):
@@ -124,10 +127,19 @@ def _page_entry(folder: Folder, page: StoredPage, texts: list[str]) -> tantivy.D
     tags = tags_of(page.url, fetch.content_type, json.loads(fetch.categories)) | {FETCHED}
     title = fetch.title or unquote(path_of(page.url).rpartition("/")[2])
     entry = _entry(fetch.url_id, page.url, title, texts, tags)
-    entry.add_float("changed", derived.changed_at(fetch.last_modified, fetch.fetched_at))
+    entry.add_float("date", _date(folder, fetch))
     entry.add_text("text", text)
     entry.add_text("lead", "\n".join(split_prose(text))[:_LEAD])
     return entry
+
+
+def _date(folder: Folder, fetch: Fetch) -> float:
+    """When a page was published, or else last modified, or else fetched."""
+    is_html = "html" in fetch.content_type
+    html = html_of(*folder.content(fetch, _LONGEST_TEXT)) if is_html else ""
+    if published := describe(html).published:
+        return published.timestamp()
+    return derived.changed_at(fetch.last_modified, fetch.fetched_at)
 
 
 def _entry(url_id: int, url: str, title: str, texts: list[str], tags: set[str]) -> tantivy.Document:

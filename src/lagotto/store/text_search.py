@@ -91,9 +91,7 @@ def _filters(conditions: Conditions) -> list[Query]:
     since, until = conditions.since, conditions.until
     if since is not None or until is not None:
         bounds = (-1e18 if since is None else float(since), 1e18 if until is None else float(until))
-        filters.append(
-            Query.range_query(schema(), "changed", FieldType.Float, *bounds, True, False)
-        )
+        filters.append(Query.range_query(schema(), "date", FieldType.Float, *bounds, True, False))
     return filters
 
 
