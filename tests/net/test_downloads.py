@@ -101,6 +101,17 @@ def test_a_broken_download_goes_on_where_it_broke(serve, connect, tmp_path):
     assert list(tmp_path.glob("spool/*")) == [response.spool]
 
 
+@pytest.mark.parametrize(("ranges", "asked"), [("bytes", "bytes=4-"), ("none", None)])
+def test_without_a_validator_only_a_server_of_ranges_is_asked_for_one(
+    serve, connect, ranges, asked
+):
+    site = serve({"/a.zip": Raw(head(Accept_Ranges=ranges, Content_Length=8) + b"half")})
+    network, url = connect(site.url), site.url + "a.zip"
+    fetch(network, url, want="target", partial=fetch(network, url, want="target"))
+    assert site.hits[1].headers["Range"] == asked
+    assert site.hits[1].headers["Accept-Encoding"] == "identity"
+
+
 def test_a_file_that_changed_starts_again(serve, connect, tmp_path):
     site = serve({"/": breaking(200_000)})
     network = connect(site.url)

@@ -11,8 +11,8 @@ from lagotto.net.cookies import Cookie
 FIELDS = "domain, subdomains (TRUE or FALSE), path, secure (TRUE or FALSE), expiry, name and value"
 # Editors and terminals turn tabs into spaces, so any gap separates the fields.
 _LINE = re.compile(
-    r"(\S+)\s+(TRUE|FALSE)\s+(/[^\t]*?)\s+(TRUE|FALSE)\s+(?:(-?[0-9]{1,20})(?:\.[0-9]*)?\s|\t)"
-    r"\s*([^\s;=]+)(?:\s+([^\0-\x1f\x7f;]*))?",
+    r"(\S+)\s+(TRUE|FALSE)\s+(/[^\t]*?)\s+(TRUE|FALSE)\s+(?:(-?[0-9]++\.?[0-9]*(?:E\+?[0-9]+)?)\s|\t)"
+    r"\s*([^\0- \x7f;=]+)(?:\s+([^\0-\x1f\x7f;]*))?",
     re.IGNORECASE,
 )
 _HEADER_ROW = re.compile(r"(domain|host)\b.*\bname\b", re.IGNORECASE)
@@ -31,8 +31,15 @@ def _parse_line(line: str) -> Cookie | None:
         path,
         subdomains=subdomains.upper() == "TRUE" or domain.startswith("."),
         secure=secure.upper() == "TRUE",
-        expires=int(expiry) if expiry and int(expiry) > 0 else math.inf,
+        expires=float(expiry) if expiry and float(expiry) > 0 else math.inf,
     )
+
+
+def _unquoted(line: str) -> str:
+    """A line without the quotes that a spreadsheet puts around every field."""
+    if not (line.startswith('"') and line.endswith('"')):
+        return line
+    return line[1:-1].replace('"\t"', "\t").replace('""', '"').strip()
 
 
 def _bracketed(domain: str) -> str:
@@ -48,7 +55,7 @@ def parse_cookie_file(text: str, name: str) -> list[Cookie]:
         )
     cookies = []
     for number, written in enumerate(text.split("\n"), 1):
-        line = written.strip().removeprefix("#HttpOnly_")
+        line = _unquoted(written.strip()).removeprefix("#HttpOnly_")
         if not line or line.startswith("#"):
             continue
         if cookie := _parse_line(line):

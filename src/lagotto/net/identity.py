@@ -12,6 +12,7 @@ from lagotto.net.cookies import Cookie, CookieJar, parse_cookie
 from lagotto.net.credentials import Credentials
 from lagotto.net.echoes import Echoes
 from lagotto.net.transfer import Transfer
+from lagotto.policy.targets import guess_type
 
 ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
 _SESSION_NAME = re.compile(r"sess|sid|token|auth|key|secret|login", re.IGNORECASE)
@@ -53,6 +54,9 @@ class Identity:
 
     def present(self, transfer: Transfer) -> None:
         request, headers = transfer.request, self._usual
+        if request.want == "target" and guess_type(request.url) not in ("", "text/html"):
+            # Size filters and ranges are about the file itself, not a compressed copy.
+            headers = _overlay(headers, [("Accept-Encoding", "identity")])
         if request.headers or request.partial:
             headers = _overlay(headers, request.headers + transfer.continuation())
         if self._credentials.origins and origin_of(request.url) in self._credentials.origins:

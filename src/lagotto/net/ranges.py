@@ -23,10 +23,14 @@ def _intact(partial: Response) -> bool:
 
 def range_headers(partial: Response) -> Headers:
     """The headers that ask for the rest, or none if the download must start again."""
-    validator = _validator(partial)
-    if not (partial.status == 200 and partial.size and validator and _intact(partial)):
+    if not (partial.status == 200 and partial.size and _intact(partial)):
         return []
-    return [("Range", f"bytes={partial.size}-"), ("If-Range", validator)]
+    rest = ("Range", f"bytes={partial.size}-")
+    if validator := _validator(partial):
+        return [rest, ("If-Range", validator)]
+    # With nothing else to go by, an equal length must vouch for a file that is served in ranges.
+    plain = declared_length(partial) and not partial.header("content-encoding")
+    return [rest] if plain and partial.header("accept-ranges") == "bytes" else []
 
 
 def whole_length(partial: Response, answer: Response) -> int | None:

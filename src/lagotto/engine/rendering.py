@@ -1,0 +1,142 @@
+"""--render: reading a page as its scripts leave it."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import dataclasses
+from concurrent.futures import Future, InvalidStateError
+from functools import partial
+from typing import TYPE_CHECKING
+
+from lagotto.core.records import Document, Response
+from lagotto.core.urls import host_of
+from lagotto.engine.extension import Extension
+from lagotto.engine.resources import FOLDER_ORIGIN, Resources
+from lagotto.extract.readers import html_of
+from lagotto.net.browser import Chromium, RenderError
+from lagotto.net.tab import Need, Rendered, Resource, Source
+
+if TYPE_CHECKING:
+    from lagotto.engine.job import Job
+    from lagotto.engine.loop import Engine
+    from lagotto.engine.reading import Reading
+
+MOST_WAITING = 32
+TRIALS = 5
+"""Pages of a site that gain nothing from scripts, after which `auto` only takes samples."""
+SAMPLE_EVERY = 10
+_REMEMBERED_SITES = 5_000
+_HELPED = -1
+
+
+class Experience:
+    """For each site, that scripts have added to a page, or else how many pages went without."""
+
+    def __init__(self, sites: dict[str, int]) -> None:
+        self.sites = sites
+
+    def worth_trying(self, host: str) -> bool:
+        fruitless = self.sites.get(host, 0)
+        if fruitless < TRIALS:
+            return True
+        self.sites[host] += 1
+        return self.sites[host] % SAMPLE_EVERY == 0
+
+    def learn(self, host: str, plain: Document, rendered: Document) -> None:
+        new_links = {link.url for link in rendered.links if link.role == "page"}
+        new_links -= {link.url for link in plain.links}
+        helped = new_links or set(rendered.text.split()) - set(plain.text.split())
+        before = self.sites.pop(host, 0)
+        self.sites[host] = _HELPED if helped or before == _HELPED else min(before + 1, TRIALS)
+        if len(self.sites) > _REMEMBERED_SITES:
+            del self.sites[next(iter(self.sites))]
+
+
+class Rendering(Extension):
+    def __init__(self, engine: Engine) -> None:
+        super().__init__(engine)
+        self._browser = Chromium(engine.settings.agent)
+        self._resources = Resources(engine)
+        self._experience = Experience(engine.store.meta("rendering", {}))
+        self._learned = False
+        self._waiting: dict[Job, Document] = {}
+        """What each page in the browser held before its scripts ran."""
+
+    def holds_back(self) -> bool:
+        return len(self._waiting) >= MOST_WAITING
+
+    def busy(self) -> bool:
+        return bool(self._waiting)
+
+    def intercept(self, job: Job, response: Response, reading: Reading) -> bool:
+        url, settings = response.request.url, self.engine.settings
+        if plain := self._waiting.pop(job, None):
+            self._experience.learn(host_of(url), plain, reading.document)
+            self._learned = True
+            return False
+        if not self._wanted(response, reading.document):
+            return False
+        html = html_of(response.headers, response.body, settings.max_page_size)
+        if "<script" not in html.lower() and "onload" not in html.lower():
+            return False
+        self._waiting[job] = reading.document
+        self.engine.traffic.free_host(job)
+        source = Source(_disguised(url), html, settings.timeout)
+        built = self._browser.render(source, partial(self._load, url))
+        finish = partial(self._finish, job, response, reading, built)
+        built.add_done_callback(lambda _: self.engine.call_soon(finish))
+        return True
+
+    def before_commit(self) -> None:
+        if self._learned:
+            self.engine.store.set_meta("rendering", self._experience.sites)
+            self._learned = False
+
+    def close(self) -> None:
+        self._browser.close()
+
+    def _wanted(self, response: Response, document: Document) -> bool:
+        url = response.request.url
+        if response.status != 200 or not url.startswith(("http", "file:")):
+            return False
+        if self.engine.settings.render == "always":
+            return True
+        return document.needs_script and self._experience.worth_trying(host_of(url))
+
+    async def _load(self, page_url: str, need: Need) -> Resource | None:
+        """Runs on the browser's thread."""
+        answer: Future[Resource | None] = Future()
+
+        def done(resource: Resource | None) -> None:
+            with contextlib.suppress(InvalidStateError):
+                answer.set_result(resource)
+
+        self.engine.call_soon(partial(self._resources.load, page_url, need, done))
+        return await asyncio.wrap_future(answer)
+
+    def _finish(
+        self, job: Job, response: Response, reading: Reading, built: Future[Rendered]
+    ) -> None:
+        engine = self.engine
+        if not self._browser.sandboxed:
+            engine.warn("Chromium's sandbox does not work on this system, so it runs without.")
+        try:
+            html, overdue = built.result()
+        except RenderError as error:
+            del self._waiting[job]
+            problem = f"its scripts could not be run: {error}"
+            reading.document = dataclasses.replace(reading.document, problem=problem)
+            engine.record(job, response, reading)
+            return
+        if overdue:
+            host = host_of(response.request.url)
+            engine.warn(f"Pages of {host} are still loading when time is up. Raise --timeout.")
+        if response.request.url.startswith("file:"):
+            html = html.replace(FOLDER_ORIGIN, "file://")
+        limit = engine.settings.max_page_size + 1
+        engine.read(job, response, html.encode(errors="replace")[:limit])
+
+
+def _disguised(url: str) -> str:
+    return FOLDER_ORIGIN + url.removeprefix("file://") if url.startswith("file:") else url
