@@ -35,7 +35,7 @@ def read_wanted(path: str | Path, label: str | None = None) -> set[str]:
     if others := sorted(name for name in names if name.casefold() not in _YES | _NO):
         raise UsageError(
             f"The label file {path} has labels other than yes and no, such as {others[0]!r}. "
-            "Name the wanted one with --label.",
+            "Name the wanted one with --label, or put quotes around URLs that have commas.",
             "label",
         )
     return {url for url, name in entries if name.casefold() in _YES}

@@ -3,19 +3,18 @@
 import gzip
 import shutil
 import time
-import zlib
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from warcio.archiveiterator import ArchiveIterator
-from warcio.bufferedreaders import ChunkedDataReader
 from warcio.exceptions import ArchiveLoadFailed
 
 from lagotto.core.errors import UsageError
 from lagotto.core.protocols import Clock, Network
-from lagotto.core.records import Headers, Request, Response
+from lagotto.core.records import Request, Response
 from lagotto.core.urls import normalise, path_of
+from lagotto.net.archives import UNREADABLE, contents_of, status_of
 
 ROUND_TRIP = 0.05
 """The seconds that every replayed request takes on the replay's own clock."""
@@ -69,7 +68,7 @@ class Recording:
         for number, path in enumerate(paths):
             try:
                 self._index_any(path, scratch / f"{number}.warc")
-            except (ArchiveLoadFailed, OSError, EOFError, ValueError, zlib.error) as error:
+            except UNREADABLE as error:
                 cause = getattr(error, "strerror", None) or "it is not a WARC file, or is damaged"
                 raise UsageError(f"Cannot read the recording {path}: {cause}.") from error
 
@@ -96,8 +95,8 @@ class Recording:
             return Response(request, 404) if missing else Response(request, refused="not recorded")
         with place.path.open("rb") as file:
             file.seek(place.offset)
-            headers, body = _contents(next(ArchiveIterator(file)))
-        return Response(request, place.status, headers=headers, body=body)
+            headers, body = contents_of(next(ArchiveIterator(file)))
+            return Response(request, place.status, headers=headers, body=body.read(MAX_BODY))
 
     def _index_any(self, path: Path, unpacked: Path) -> None:
         try:
@@ -115,7 +114,7 @@ class Recording:
             records = ArchiveIterator(file)
             for record in records:
                 url = normalise(record.rec_headers.get_header("WARC-Target-URI", ""))
-                status = _status(record)
+                status = status_of(record)
                 # A passing failure says nothing about the page, and a replay would only retry it.
                 if url and 200 <= status < 500 and status not in (206, 304, 408, 429):
                     moved = 300 <= status < 400 and record.http_headers.get_header("Location")
@@ -125,23 +124,3 @@ class Recording:
 
 def _robots(url: str) -> bool:
     return path_of(url) == "/robots.txt"
-
-
-def _status(record: Any) -> int:
-    if record.rec_type not in ("response", "resource"):
-        return 0
-    code = record.http_headers.get_statuscode() if record.http_headers else "200"
-    return int(code) if code.isdecimal() else 0
-
-
-def _contents(record: Any) -> tuple[Headers, bytes]:
-    if not record.http_headers:
-        return [("Content-Type", record.content_type or "")], record.raw_stream.read(MAX_BODY)
-    chunked = "chunked" in record.http_headers.get_header("Transfer-Encoding", "").lower()
-    stream = ChunkedDataReader(record.raw_stream) if chunked else record.raw_stream
-    headers = [
-        (name, value.encode().decode("latin-1"))
-        for name, value in record.http_headers.headers
-        if name.lower() != "transfer-encoding"
-    ]
-    return headers, stream.read(MAX_BODY)

@@ -31,7 +31,8 @@ class Page:
 class ContextGraph(Focused):
     """Classifier n gives the chance that a page is within n links of a find.
 
-    The mean of these chances is 1 for layer 0 and falls with the layer to be expected.
+    Where the page's own links settle that, it is 1. The mean of these chances is 1 for layer 0
+    and falls with the layer to be expected.
     """
 
     def __init__(self, brief: Brief, judge: Judge | None) -> None:
@@ -46,12 +47,13 @@ class ContextGraph(Focused):
         document = visit.document
         terms = page.terms = [] if document.listing else page_terms(document.title, document.text)
         self._pages[visit.id] = page
+        chances = [bayes.probability(terms) for bayes in self._within]
         if terms:
             for bayes in self._within:
                 bayes.learn(terms, 0)
         nearest = self._connect(visit)
         self._lift(page, 0 if is_find(visit, sightings) else nearest + 1)
-        chance = sum(bayes.probability(terms) for bayes in self._within) / LAYERS
+        chance = (sum(chances[: page.layer]) + LAYERS - page.layer) / LAYERS
         score = (1 - TIE_BREAK) * chance + TIE_BREAK * relevance(visit, sightings)
         for sighting in sightings:
             notes.keep_best(sighting, score, LAYERS * (1 - chance))

@@ -36,7 +36,7 @@ class Focused(Strategy):
         return [numbers(candidate, 1)[0] for candidate in candidates]
 
     def worth_waiting(self, busy: float, ready: float, in_flight: int) -> bool:
-        return busy > 0 and ready < 0.8 * busy
+        return busy - ready > max(0.2 * busy, 0.01)
 
 
 def is_find(visit: Visit, sightings: Sequence[Sighting]) -> bool:

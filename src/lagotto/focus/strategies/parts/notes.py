@@ -24,7 +24,7 @@ def keep_best(sighting: Sighting, score: float, *more: float) -> None:
 def numbers(candidate: Candidate, count: int) -> tuple[float, ...]:
     """The first `count` numbers. They are 0 for a link with no note, such as a seed."""
     note = candidate.features
-    if len(note) <= 8 * count or note[0] < count:
+    if not note or not count <= note[0] < len(note) / 8:
         return (0.0,) * count
     return struct.unpack_from(f"<{count}d", note, 1)
 

@@ -49,8 +49,9 @@ class QueryDriven(Focused):
             return 0.7 * (term in self._topic_terms)
         if not (found := self._found.get(term)):
             return 0.0
-        base_rate = self._found[""] / self._seen[""]
-        return max(found / (max(self._seen.get(term, 0), found) + 2) - base_rate, 0.0)
+        seen = max(self._seen.get(term, 0.0), found)
+        expected = seen * self._found[""] / self._seen[""]
+        return max(found - expected, 0.0) / (seen + 2)
 
     def by_words(self, text: str) -> float:
         """Each query term in the text closes a part of the gap to 1."""
