@@ -95,12 +95,9 @@ def measure(folder):
         if len(members(labels, label)) >= FEWEST_MEMBERS
     }
     for mode, goal in (("words", 0.62), ("meaning", 0.80), ("both", 0)):
-        yield f"{mode}: P@10, 16 topics", precision_at_ten(crawl, labels, topics, mode), goal
-        yield (
-            f"{mode}: P@10, {len(others)} other labels",
-            precision_at_ten(crawl, labels, others, mode),
-            0,
-        )
+        for queries, least in ((topics, goal), (others, 0)):
+            precision = precision_at_ten(crawl, labels, queries, mode)
+            yield f"{mode}: precision at 10, {len(queries)} topics", precision, least
         yield f"{mode}: first by its own title", found_by_title(crawl, mode), 0
     for name, model, goals in (("no model", "none", (0, 0)), ("default model", None, (0.55, 0.78))):
         exact, top = category_accuracy(crawl, labels, model)

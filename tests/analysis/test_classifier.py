@@ -97,14 +97,14 @@ def test_a_keyword_counts_in_its_forms_and_not_in_passing(keyword, text, belongs
     assert bool(found["page"]) == belongs
 
 
-def test_plain_members_draw_in_a_page_that_lacks_the_keyword():
+def test_plain_members_draw_in_a_page_that_barely_has_the_keyword():
     shared = "It has a long beak, broad wings and grey feathers, and lays eggs."
     birds = {f"b{n}": (f"Species {n}", f"This is a bird. {shared}") for n in range(12)}
     others = {f"o{n}": (f"Form {n}", f"Pay tax {n} to the office by post.") for n in range(200)}
-    heron, tree = {"heron": ("Heron", shared)}, bare("K") + 'keywords = ["bird"]'
+    heron, tree = {"heron": ("Heron", f"Birds\n{shared}")}, bare("K") + 'keywords = ["bird"]'
     assert not sort(tree, heron | others)["heron"]
     found = sort(tree, heron | birds | others)
-    assert found["heron"][0].evidence == "like its other pages"
+    assert found["heron"][0].evidence == "words: bird; like its other pages"
     assert not any(found[name] for name in others)
 
 

@@ -11,7 +11,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lagotto.analysis.tree import Tree, find_path, lineage, parse_tree
+from lagotto.analysis.tree import Tree, lineage, parse_tree
 from lagotto.api.analysing import (
     OneOrMore,
     category_paths,
@@ -22,6 +22,7 @@ from lagotto.api.analysing import (
     window,
 )
 from lagotto.api.base import CrawlBase
+from lagotto.api.filters import select
 from lagotto.core.errors import UsageError
 from lagotto.core.textfiles import decode_text, read_text
 from lagotto.core.urls import url_id
@@ -31,9 +32,6 @@ from lagotto.store.folder import StoredPage
 
 if TYPE_CHECKING:
     from lagotto.api.sorter import Sorter
-
-_IN_CATEGORY = """EXISTS (SELECT 1 FROM json_each(fetches.categories)
-    WHERE substr(value || '/', 1, length(?1) + 1) = ?1 || '/')"""
 
 
 @dataclass(frozen=True)
@@ -123,13 +121,13 @@ class Categorizing(CrawlBase):
         if url:
             pages = [self._stored(url)][part]
         else:
-            paths = [find_path(category, category_paths(self._folder))] if category else []
-            where = "fetches.categories != '[]'" + (f" AND {_IN_CATEGORY}" if paths else "")
+            chosen = select(self._folder, {"category": category})
+            chosen.require("categories != '[]'")
             if limit is None:
-                pages = islice(self._folder.pages(where, paths), offset, None)
+                pages = islice(self._folder.pages(chosen.where, chosen.parameters), offset, None)
             else:
-                tail = f"ORDER BY fetches.seq LIMIT {min(limit, 2**62)} OFFSET {min(offset, 2**62)}"
-                pages = self._folder.select(where, paths, tail)
+                tail = f"ORDER BY fetches.seq LIMIT {limit} OFFSET {offset}"
+                pages = self._folder.select(chosen.where, chosen.parameters, tail)
         return (_categorized(page, self._assignments(page)) for page in pages)
 
     def _tree(

@@ -7,6 +7,7 @@ import numpy as np
 
 from lagotto.analysis import relevance
 from lagotto.analysis.query import ParsedQuery
+from lagotto.analysis.tags import FETCHED
 from lagotto.core.errors import FolderError
 from lagotto.core.protocols import Embedder
 from lagotto.store import derived
@@ -14,7 +15,7 @@ from lagotto.store.derived import Progress
 from lagotto.store.folder import Folder
 from lagotto.store.ranks import ranks_of
 from lagotto.store.text_index import current_searcher
-from lagotto.store.text_search import Conditions, Entry, Selection
+from lagotto.store.text_search import Conditions, Entry, Selection, read_entry
 from lagotto.store.vectors import Vectors
 
 T = TypeVar("T")
@@ -38,11 +39,10 @@ class Search:
     ) -> None:
         self._folder, self._query, self._progress = folder, query, progress
         self._searcher, self._conditions = current_searcher(folder, progress), conditions
-        self._allowed = Selection(self._searcher, conditions)
         self.ranks = ranks_of(folder)
 
     def entry(self, url_id: int) -> Entry:
-        return self._allowed.entry(url_id)
+        return read_entry(self._searcher, url_id)
 
     def by_words(self, needed: int) -> Found:
         matches = Selection(self._searcher, self._conditions, self._query.optional)
@@ -58,17 +58,19 @@ class Search:
         vectors = Vectors(self._folder, embedder)
         vectors.catch_up(self._progress)
         query = embedder.embed([self._query.text])[0]
-        size, allowed = len(self.ranks.ids), self._allowed.count()
+        tags = [*self._conditions.tags, [FETCHED]]
+        pages = Selection(self._searcher, self._conditions._replace(tags=tags))
+        size, allowed = len(self.ranks.ids), pages.count()
         if allowed <= 2 * _CANDIDATES:
-            candidates = self._allowed.best(allowed)
+            candidates = pages.best(allowed)
         else:
             # The narrower the filters, the more candidates it takes for enough to pass them.
             wanted = round(_CANDIDATES * max(1, size / allowed))
-            candidates = self._allowed.among(vectors.near(query, wanted))
-        ids, pages = vectors.get(list(candidates))
+            candidates = pages.among(vectors.near(query, wanted))
+        ids, rows = vectors.get(list(candidates))
         if not ids:
             return Found({}, 0)
-        closeness = relevance.closeness(query, pages, vectors.sample(1000), size)
+        closeness = relevance.closeness(query, rows, vectors.sample(1000), size)
         best = [row for row in np.argsort(-closeness)[:_BY_MEANING] if closeness[row] > 0]
         return Found({ids[row]: float(closeness[row]) for row in best}, len(best))
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple, cast
 
-from tantivy import DocAddress, FieldType, Occur, Query, Searcher
+from tantivy import FieldType, Occur, Query, Searcher
 
 from lagotto.analysis.terms import Phrase
 from lagotto.store.text_index import schema
@@ -62,19 +62,17 @@ class Selection:
         listed = _unscored(Query.term_set_query(schema(), "id", ids))
         return self._scores(self._query.and_must_match(listed), len(ids))
 
-    def entry(self, url_id: int) -> Entry:
-        ((_, address),) = self._hits(Query.term_query(schema(), "id", url_id), 1)
-        stored = self._searcher.doc(address)
-        return Entry(bytes(stored["url"][0]).decode(), "".join(stored["text"]), stored["anchors"])
-
     def _scores(self, query: Query, limit: int) -> dict[int, float]:
-        hits = self._hits(query, limit)
+        limit = min(limit, self._searcher.num_docs)
+        hits = self._searcher.search(query, limit, count=False).hits if limit else []
         ids = self._searcher.fast_field_values("id", [address for _, address in hits])
         return dict(zip(cast(list[int], ids), (score for score, _ in hits), strict=True))
 
-    def _hits(self, query: Query, limit: int) -> list[tuple[float, DocAddress]]:
-        limit = min(limit, self._searcher.num_docs)
-        return self._searcher.search(query, limit, count=False).hits if limit else []
+
+def read_entry(searcher: Searcher, url_id: int) -> Entry:
+    ((_, address),) = searcher.search(Query.term_query(schema(), "id", url_id), 1).hits
+    stored = searcher.doc(address)
+    return Entry(bytes(stored["url"][0]).decode(), "".join(stored["text"]), stored["anchors"])
 
 
 def _holding(phrase: Phrase, *fields: str) -> Query:
