@@ -2,17 +2,29 @@
 
 from lagotto.core import plugins
 from lagotto.core.protocols import Brief, Judge
+from lagotto.focus.judges.either import EitherJudge
+from lagotto.focus.judges.hunt import HuntJudge
 
 
 def make_judge(brief: Brief) -> Judge:
-    """The judge for what the settings ask to find."""
-    if brief.settings.judge:
-        judge: Judge = plugins.load("judges", brief.settings.judge, {}, "judge")(brief)
-        return judge
+    """The judge for all that the settings ask to find. Whatever one part wants is wanted."""
+    judge = _page_judge(brief)
     if brief.settings.hunts:
-        from lagotto.focus.judges.hunt import HuntJudge
+        judge = EitherJudge(HuntJudge(brief), judge) if judge else HuntJudge(brief)
+    if brief.categories:
+        from lagotto.focus.categories import CategoryJudge
 
-        return HuntJudge(brief)
-    from lagotto.focus.judges.topic import TopicJudge
+        return CategoryJudge(brief, judge)
+    return judge or HuntJudge(brief)
 
-    return TopicJudge(brief)
+
+def _page_judge(brief: Brief) -> Judge | None:
+    settings = brief.settings
+    if settings.judge:
+        plug_in: Judge = plugins.load("judges", settings.judge, {}, "judge")(brief)
+        return plug_in
+    if settings.topic or settings.like:
+        from lagotto.focus.judges.topic import TopicJudge
+
+        return TopicJudge(brief)
+    return None

@@ -1,0 +1,45 @@
+"""Judges a crawl that has a topic and a hunt as well."""
+
+from collections.abc import Sequence
+
+from lagotto.core.protocols import Arrays, Judge
+from lagotto.core.records import Document, Verdict
+
+_MATCH = b"\x02"
+
+
+class EitherJudge(Judge):
+    """A page or file is wanted if the hunt matches it, and otherwise if `inner` wants it."""
+
+    def __init__(self, hunt: Judge, inner: Judge) -> None:
+        self._hunt, self.inner = hunt, inner
+
+    def judge(self, url: str, document: Document) -> Verdict:
+        match = self._hunt.judge(url, document)
+        if match.relevant:
+            return match._replace(summary=_MATCH + match.evidence.encode(errors="replace"))
+        return self.inner.judge(url, document)
+
+    def teach(self, url: str, document: Document, wanted: bool, category: str = "") -> None:
+        self.inner.teach(url, document, wanted, category)
+
+    def revise(self, summaries: Sequence[bytes]) -> Sequence[Verdict] | None:
+        revised = self.inner.revise([s for s in summaries if not s.startswith(_MATCH)])
+        if revised is None:
+            return None
+        others = iter(revised)
+        return [
+            Verdict(1.0, True, summary[1:].decode(errors="replace"), summary=summary)
+            if summary.startswith(_MATCH)
+            else next(others)
+            for summary in summaries
+        ]
+
+    def state(self) -> Arrays:
+        return self.inner.state()
+
+    def load(self, state: Arrays, warm: bool = False) -> None:
+        self.inner.load(state, warm)
+
+    def evidence(self) -> list[str]:
+        return self.inner.evidence()

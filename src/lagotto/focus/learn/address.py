@@ -1,0 +1,50 @@
+"""The parts of a URL that links are grouped by."""
+
+import re
+from urllib.parse import unquote
+
+_LETTER, _DIGIT = re.compile(r"\D"), re.compile(r"\d")
+_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[_+-]")
+_EXTENSION = re.compile(r"\.([a-zA-Z]\w{0,4})$")
+_DEEPEST = 5
+
+
+class Address:
+    __slots__ = ("extension", "folders", "host", "name", "query")
+
+    def __init__(self, url: str) -> None:
+        path, _, self.query = url.partition("?")
+        self.host, _, path = path.partition("://")[2].partition("/")
+        *self.folders, name = path.split("/")
+        match = _EXTENSION.search(name)
+        self.name, self.extension = (name[: match.start()], match[1]) if match else (name, "")
+
+    def folder(self, depth: int | None = None) -> str:
+        """The host and the first `depth` folders, or all of them."""
+        return f"{self.host}/{'/'.join(self.folders[:depth])}"
+
+    def folder_name(self) -> str:
+        return self.folders[-1].lower() if self.folders else ""
+
+    def title(self) -> str:
+        """The last part of the URL that says something, as words."""
+        name = self.name if self.name not in ("", "index") else "".join(self.folders[-1:])
+        return _BREAK.sub(" ", unquote(f"{name} {self.query}"[:120])).strip()
+
+    def shape(self) -> str:
+        """The URL's pattern, such as /*/*/a9.html."""
+        name = "a" * bool(_LETTER.search(self.name)) + "9" * bool(_DIGIT.search(self.name))
+        extension = f".{self.extension.lower()}" if self.extension else ""
+        return (
+            f"/{'*/' * min(len(self.folders), _DEEPEST)}{name}{extension}{'?' * bool(self.query)}"
+        )
+
+    def seen_from(self, page: "Address") -> str:
+        """Which way a link to this address leads."""
+        if self.host != page.host:
+            return "out"
+        if self.folders == page.folders:
+            return "beside"
+        if self.folders[: len(page.folders)] == page.folders:
+            return "down"
+        return "up" if page.folders[: len(self.folders)] == self.folders else "across"

@@ -1,0 +1,61 @@
+"""What the user asked for, in the forms that links are compared with."""
+
+import re
+from functools import cached_property
+
+import numpy as np
+
+from lagotto.analysis.tree import parse_tree
+from lagotto.core.protocols import Brief, Embedder
+from lagotto.focus.judges.description import Description
+from lagotto.focus.judges.terms import TERMS, terms_of
+from lagotto.focus.learn.branches import Branches
+from lagotto.focus.learn.ranker import Floats
+from lagotto.policy.targets import guess_type
+
+_REGEX_SYNTAX = re.compile(r"\\.|\[[^]]*]|\{[^}]*}|\(\?\w+[:)]")
+
+
+class Goal:
+    def __init__(self, brief: Brief) -> None:
+        settings = brief.settings
+        self._brief, self._topic = brief, settings.topic or ""
+        self.branches = None
+        if brief.categories:
+            self.branches = Branches(parse_tree(brief.categories, "The category file"))
+        self.has_subject = bool(settings.topic or settings.like or self.branches)
+        patterns = [settings.target_url or "", settings.target_text or ""]
+        self.signature = repr([self._topic, settings.like, settings.target_type, *patterns])
+        """Equal for crawls that are after the same thing."""
+        self.asked = np.zeros(TERMS, np.float32)
+        """How much each term says, in a link, that it is what the user asked for."""
+        self.branch_of = np.zeros(TERMS, np.uint16)
+        for branch, wish in enumerate(self.branches.wishes if self.branches else (), 1):
+            self.asked[terms_of(wish)], self.branch_of[terms_of(wish)] = 0.5, branch
+        self.asked[terms_of(" ".join(map(_type_words, settings.target_type)))] = 1
+        for wish in [self._topic, *(_REGEX_SYNTAX.sub(" ", pattern) for pattern in patterns)]:
+            terms = np.unique(terms_of(wish))
+            self.asked[terms] = max(len(terms), 1) ** -0.5
+
+    @cached_property
+    def model(self) -> Embedder | None:
+        return self._brief.embedder() if self.has_subject else None
+
+    @cached_property
+    def ideals(self) -> Floats | None:
+        """A vector for each branch, and then the topic's."""
+        if not self.model:
+            return None
+        rows = [self.model.embed(self.branches.wishes, 48)] if self.branches else []
+        if (facets := Description(self._topic, self.model).facets) is not None:
+            rows.append(facets)
+        return np.concatenate(rows) if rows else None
+
+
+def _type_words(name: str) -> str:
+    """`mp3 audio mpeg` for mp3: the words of a file type and of its media type."""
+    kind = name if "/" in name else guess_type(f"file:///a.{name.lstrip('*.')}")
+    family, _, subtype = kind.partition("/")
+    subtype = subtype.removeprefix("x-") if subtype.removeprefix("x-").isalnum() else ""
+    extension = name if "/" not in name else ""
+    return f"{extension} {family if family not in ('application', 'text') else ''} {subtype}"

@@ -1,0 +1,122 @@
+"""What is kept of a queued link, in 76 bytes: its groups, its words and a few numbers."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lagotto.core.records import Candidate, Link
+from lagotto.focus.judges.terms import term_list
+from lagotto.focus.learn.address import Address
+
+HOST, SECTION, UPPER, FOLDER, SIBLINGS, RUN, SOURCE, FOLDER_NAME, SHAPE, PLACE, ROUTE = range(11)
+GROUPS, WORDS = 11, 8
+NEIGHBOURS, SCENT, SOURCE_YIELD, CONTEXT, PAGE, LIKENESS, GUESS, ASIDE = range(8)
+FACTS = 8
+HUNDREDTHS = 100
+
+NOTE = np.dtype(
+    [
+        ("groups", "<u4", GROUPS),
+        ("words", "<u2", WORDS),
+        ("parents", "<f2"),  # The pages known to link to it,
+        ("votes", "<f2"),  # and the sum of their rewards.
+        ("branch", "<u2"),  # Of the category tree, counting from 1.
+        ("facts", "i1", FACTS),  # In hundredths.
+        ("format", "<u2"),
+    ]
+)
+Notes = NDArray[Any]
+Keys = NDArray[np.uint32]
+
+_FORMAT = b"L1"
+_NAME_WORDS = 3
+_RUN_LENGTH = 6
+_SCATTER = np.uint32(0x9E3779B2)
+
+
+class Origin(NamedTuple):
+    """The page that holds a link."""
+
+    address: Address
+    id: int = 0
+    rich: bool = False
+
+    def run(self, position: int) -> int:
+        """The group of the few links that stand together at this position."""
+        return key(f"run {self.id} {position // _RUN_LENGTH}")
+
+
+def key(text: str, portable: bool = False) -> int:
+    """A group's key: never 0, and odd if the group means the same on every site."""
+    return crc32(text.encode(errors="replace")) & ~1 | portable or 2
+
+
+def word_keys(words: NDArray[np.uint16]) -> Keys:
+    keys: Keys = words * _SCATTER + (words > 0)
+    return keys
+
+
+def keys_of(notes: Notes) -> Keys:
+    """Each link's groups and then its words, as keys. Where it has no word, the key is 0."""
+    return np.concatenate([notes["groups"], word_keys(notes["words"])], axis=-1)
+
+
+def groups_of(link: Link, address: Address, origin: Origin, position: int) -> list[int]:
+    way, depth = address.seen_from(origin.address), len(address.folders)
+    return [
+        key(address.host),
+        key(address.folder(min(depth, max(1, min(2, depth - 2))))),
+        key(address.folder(max(0, depth - 1))),
+        key(address.folder()),
+        key(f"siblings {origin.id} {link.tag_path} {way}"),
+        origin.run(position),
+        key(f"from {origin.address.folder()} {way == 'out'}"),
+        key(f"name {address.folder_name()}", True),
+        key(f"shape {address.shape()}", True),
+        key(f"place {link.tag_path}", True),
+        key(f"route {way} {origin.rich}", True),
+    ]
+
+
+def describe(links: Sequence[tuple[Link, int]], origin: Origin) -> Notes:
+    """New notes for links, each given with its position on the page."""
+    groups, words, aside = [], [], []
+    for link, position in links:
+        address = Address(link.url)
+        groups.append(groups_of(link, address, origin, position))
+        terms = term_list(address.title())[:_NAME_WORDS] + term_list(link.anchor[:150])
+        words.append([*dict.fromkeys(terms), *[0] * WORDS][:WORDS])
+        aside.append(HUNDREDTHS * (address.seen_from(origin.address) not in ("beside", "down")))
+    notes = np.zeros(len(links), NOTE)
+    if links:
+        notes["groups"], notes["words"], notes["facts"][:, ASIDE] = groups, words, aside
+        notes["format"] = int.from_bytes(_FORMAT, "little")
+    return notes
+
+
+def has_note(candidate: Candidate) -> bool:
+    return len(candidate.features) == NOTE.itemsize and candidate.features.endswith(_FORMAT)
+
+
+def read_notes(candidates: Sequence[Candidate]) -> Notes:
+    """The candidates' notes. A URL that has none, such as a seed, gets one from its address."""
+    notes = [c.features if has_note(c) else _bare_note(c) for c in candidates]
+    return np.frombuffer(bytearray().join(notes), NOTE)
+
+
+def write_notes(candidates: Sequence[Candidate], notes: Notes) -> None:
+    data, size = notes.tobytes(), NOTE.itemsize
+    for row, candidate in enumerate(candidates):
+        candidate.features = data[row * size : (row + 1) * size]
+
+
+def hundredths(values: NDArray[Any]) -> NDArray[np.int8]:
+    return np.rint(np.minimum(np.maximum(values * HUNDREDTHS, -127), 127)).astype(np.int8)
+
+
+def _bare_note(candidate: Candidate) -> bytes:
+    origin = Origin(Address(candidate.url), candidate.parent or 0)
+    return describe([(Link(candidate.url), 0)], origin).tobytes()

@@ -1,0 +1,82 @@
+"""When to score the frontier again, and when to leave a connection idle. Both go by counts."""
+
+from collections import Counter
+
+from lagotto.core.protocols import Stale
+from lagotto.core.settings import Settings
+
+STEADY, EAGER = 40, 150_000
+_SWEEP = 10_000
+_MOST_HOSTS = 20_000
+REGRET, TOLERATED, SAVED = 0.15, 0.3, 5.0
+_SLOW_REGRET = 0.75
+
+
+class Rescoring:
+    """Each page pays for scoring some links again: many at first, when it teaches the most."""
+
+    def __init__(self) -> None:
+        self.pages = 0
+        self._credit = 0.0
+        self._queued: Counter[str] = Counter()
+        self._host_credit: dict[str, float] = {}
+        self._host = ""
+
+    def fetched(self, host: str, new_hosts: list[str], surprise: bool) -> None:
+        if len(self._queued) > _MOST_HOSTS:
+            self._queued = Counter(dict(self._queued.most_common(_MOST_HOSTS // 10)))
+            self._host_credit.clear()
+        self.pages += 1
+        self._queued.update(new_hosts)
+        self._queued[host] -= 1
+        allowance = STEADY + EAGER / (self.pages + 150)
+        self._credit += allowance
+        self._host_credit[host] = self._host_credit.get(host, 0) + allowance * (
+            4 if surprise else 1
+        )
+        self._host = host
+
+    def due(self, in_memory: int) -> Stale:
+        host, self._host = self._host, ""
+        # A large frontier has links on disk as well, and a chunk of those is scored too.
+        if self._credit >= 300 + in_memory + min(_SWEEP, in_memory // 4):
+            self._credit = 0
+            self._host_credit.clear()
+            return Stale(everything=True)
+        if (
+            host
+            and self._host_credit.get(host, 0) >= self._queued[host]
+            and not self._alone(host, in_memory)
+        ):
+            self._host_credit[host] = 0
+            return Stale([host])
+        return Stale()
+
+    def _alone(self, host: str, in_memory: int) -> bool:
+        return self._queued[host] > max(STEADY, 0.8 * in_memory)
+
+
+class Patience:
+    """Lets idle connections take worse links, while that gives up little of the harvest.
+
+    Each page fetched earns an allowance, and taking a link that is worth a quarter of what a
+    busy host will soon offer spends three quarters of a page.
+    """
+
+    def __init__(self, settings: Settings) -> None:
+        counted = settings.max_pages or settings.max_bytes or settings.give_up_after
+        # With a delay and no budget, it is time that is short, and waiting wastes it.
+        self._earned = REGRET if counted or not settings.delay else _SLOW_REGRET
+        self._allowance = 0.0
+
+    def fetched(self) -> None:
+        self._allowance = min(self._allowance + self._earned, SAVED)
+
+    def waits(self, busy: float, ready: float) -> bool:
+        loss = 1 - ready / busy if busy > max(ready, 0) else 0.0
+        if loss < TOLERATED:
+            return False
+        if loss > self._allowance:
+            return True
+        self._allowance -= loss
+        return False

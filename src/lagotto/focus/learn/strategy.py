@@ -1,0 +1,214 @@
+"""The `learn` strategy: predicts what each link is worth, and learns from every fetch."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from lagotto.core.protocols import Arrays, Brief, Judge, Stale, Strategy
+from lagotto.core.records import Candidate, Sighting, Visit
+from lagotto.focus.judges.sketch import opening_of
+from lagotto.focus.judges.terms import terms_of
+from lagotto.focus.learn import lessons, telling
+from lagotto.focus.learn import notes as n
+from lagotto.focus.learn.address import Address
+from lagotto.focus.learn.goal import Goal
+from lagotto.focus.learn.model import LinkModel
+from lagotto.focus.learn.names import embed_names
+from lagotto.focus.learn.pacing import Patience, Rescoring
+from lagotto.focus.learn.survey import Survey, positions_of
+from lagotto.focus.learn.trail import Step, Trail
+
+GAMMA, STEPS, FAIL, FILES = 0.5, 4, 0.2, 1.0
+_LABEL = 4.0
+"""A label counts for this many fetches."""
+_CHUNK = 4096
+LOG = None
+
+
+class Learn(Strategy):
+    detail = True
+
+    def __init__(self, brief: Brief, judge: Judge | None) -> None:
+        self._goal, self._judge = Goal(brief), judge
+        self._model, self._trail = LinkModel(self._goal), Trail()
+        self._survey = Survey(self._model, self._trail)
+        self._rescoring, self._patience = Rescoring(), Patience(brief.settings)
+        self._places = telling.Places()
+        self._outbox = lessons.Outbox(self._model) if brief.shared else None
+        self.hard_floor = 0.1 if self._goal.has_subject else 0.002
+
+    def observe(self, visit: Visit, sightings: Sequence[Sighting]) -> None:
+        links = [sighting for sighting in sightings if not sighting.target]
+        files = [s for s in sightings if s.target and s.new]
+        if visit.candidate.purpose == "target":
+            self._confirm(visit)
+            if not sightings:
+                return
+        note = n.read_notes([visit.candidate])
+        reward = leaning = 0.0
+        if not visit.document.listing:
+            reward = self._learn_link(visit, note, len(files))
+            leaning = self._learn_words(visit, files, reward)
+        if links:
+            self._survey.annotate(visit, links, note[0], reward, leaning)
+        new_hosts = [sighting.candidate.host for sighting in links if sighting.new]
+        self._rescoring.fetched(
+            visit.candidate.host, new_hosts, reward > 0.3 > 3 * visit.candidate.score
+        )
+        self._patience.fetched()
+
+    def score(self, candidates: Sequence[Candidate]) -> list[float]:
+        scores: list[float] = []
+        for start in range(0, len(candidates), _CHUNK):
+            chunk = candidates[start : start + _CHUNK]
+            scores += self._model.score(n.read_notes(chunk), [c.id for c in chunk]).tolist()
+        return scores
+
+    def stale(self, in_memory: int) -> Stale:
+        stale = self._rescoring.due(in_memory)
+        if stale.everything:
+            self._refresh()
+        return stale
+
+    def worth_waiting(self, busy: float, ready: float, in_flight: int) -> bool:
+        return self._patience.waits(busy, ready)
+
+    def relabel(self, visit: Visit) -> None:
+        model, reward = self._model, visit.verdict.relevance
+        if step := self._trail.get(visit.id):
+            step.relevance = reward
+            self._reassess(step)
+        note = n.read_notes([visit.candidate])[0]
+        self._count(n.keys_of(note), reward, _LABEL)
+        model.words.add(opening_of(visit.document).terms, reward > 0.5, _LABEL)
+        if self._goal.model:
+            title = embed_names(
+                self._goal.model, [visit.document.title or Address(visit.url).title()]
+            )
+            model.names_for(title).learn(title[0], 2 * reward - 1, _LABEL)
+        # The page's links were noted under the old verdict, so their groups are told the new one.
+        positions, origin = positions_of(visit), n.Origin(Address(visit.url), visit.id)
+        links = [
+            (link, positions[link.url]) for link in visit.document.links if link.url in positions
+        ]
+        groups = np.unique(n.describe(links, origin)["groups"][:, [n.SIBLINGS, n.RUN]])
+        model.yields.count(groups, reward, _LABEL)
+        self._refresh()
+
+    def explain(self, candidate: Candidate) -> list[str]:
+        return telling.explain(self._model, candidate)
+
+    def evidence(self) -> list[str]:
+        return telling.evidence(self._model, self._places)
+
+    def state(self) -> Arrays:
+        places = np.frombuffer("\n".join(self._places.folders).encode(), np.uint8)
+        return self._model.state() | {"trail": self._trail.state(), "places": places}
+
+    def load(self, state: Arrays, warm: bool = False) -> None:
+        if "goal" not in state:
+            return
+        same_goal = str(state["goal"]) == self._goal.signature
+        if warm or not same_goal:
+            self._model.borrow(state, same_goal)
+            return
+        self._model.resume(state)
+        self._trail.load(state["trail"])
+        self._places.folders = dict.fromkeys(state["places"].tobytes().decode().splitlines())
+        self._rescoring.pages = self._model.ranker.count
+        if self._outbox:
+            self._outbox.sent = self._model.ranker.count
+
+    def lessons(self) -> bytes:
+        return self._outbox.take() if self._outbox else b""
+
+    def study(self, lessons_: bytes) -> None:
+        if lessons_:
+            lessons.study(self._model, lessons_)
+
+    def _learn_link(self, visit: Visit, note: n.Notes, files: int) -> float:
+        """Learn what the link that led here was worth, and return the page's reward."""
+        model, candidate = self._model, visit.candidate
+        failed = not 200 <= visit.status < 400
+        relevance, files = (
+            (0.0, 0) if failed or visit.duplicate else (visit.verdict.relevance, files)
+        )
+        reward, weight, case = _reward(relevance, files), FAIL if failed else 1.0, -1
+        if candidate.purpose == "page":
+            signals = model.signals(note, [candidate.id])[0]
+            case = model.ranker.remember(signals, reward, weight)
+        keys = n.keys_of(note[0])
+        if weight:
+            self._count(keys, reward, weight)
+        vector = model.names.take(candidate.id) if model.names else None
+        if failed:
+            model.yields.count(keys[[n.HOST, n.FOLDER]], 0.0, 1 - weight)
+            return 0.0
+        if model.names and vector is not None:
+            model.names.learn(vector, reward - model.mean)
+        if self._goal.branches and visit.verdict.relevant and not visit.duplicate:
+            self._goal.branches.found(self._goal.branches.of(visit.verdict.categories))
+        step = Step(note.tobytes(), candidate.parent or 0, case, relevance, files, reward, reward)
+        self._trail.add(visit.id, step)
+        self._pass_back(step)
+        return reward
+
+    def _learn_words(self, visit: Visit, files: Sequence[Sighting], reward: float) -> float:
+        """Learn the words of wanted pages, and return how far this one had leaned their way."""
+        if not visit.document.text:
+            return 0.0
+        words, opening = self._model.words, opening_of(visit.document)
+        terms, leaning = opening.terms, words.leaning(opening.terms)
+        if files:
+            terms = np.union1d(terms, terms_of(" ".join(s.link.anchor for s in files[:20])))
+        if not visit.duplicate:
+            wanted = bool(files) or reward > 0.5
+            words.add(terms, wanted, 1.0 if files else abs(2 * reward - 1))
+            if wanted:
+                self._places.add(visit.url)
+                self._model.spellings.note(
+                    f"{visit.document.title[:200]} {Address(visit.url).title()}"
+                )
+        return leaning + ASKED * min(1.0, float(self._goal.asked[opening.terms].sum()))
+
+    def _confirm(self, visit: Visit) -> None:
+        """Take back the reward for a link to a target file that turned out to be none."""
+        step = self._trail.get(visit.candidate.parent or 0)
+        if step and step.files and (visit.duplicate or not visit.verdict.relevant):
+            step.files -= 1
+            self._reassess(step)
+
+    def _reassess(self, step: Step) -> None:
+        step.reward = _reward(step.relevance, step.files)
+        self._revalue(step, step.reward)
+        self._pass_back(step)
+
+    def _pass_back(self, step: Step) -> None:
+        worth = step.reward
+        for earlier in self._trail.path_back(step, STEPS):
+            if (worth := worth * GAMMA) > earlier.worth + 0.01:
+                self._revalue(earlier, worth)
+
+    def _revalue(self, step: Step, worth: float) -> None:
+        self._count(n.keys_of(np.frombuffer(step.note, n.NOTE)[0]), worth - step.worth, 0.0)
+        self._model.ranker.correct(step.case, worth)
+        step.worth = worth
+
+    def _count(self, keys: n.Keys, worth: float, weight: float) -> None:
+        self._model.count(keys, worth, weight)
+        if self._outbox:
+            self._outbox.add(keys, worth, weight)
+
+    def _refresh(self) -> None:
+        self._model.refresh()
+        if self._model.names:
+            self._model.names.refresh(
+                self._judge.direction() if hasattr(self._judge, "direction") else None
+            )
+
+
+ASKED = 0.2
+
+
+def _reward(relevance: float, files: int) -> float:
+    return max(relevance, files / (files + FILES))

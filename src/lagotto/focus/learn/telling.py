@@ -1,0 +1,81 @@
+"""Puts what was learned into words."""
+
+import numpy as np
+
+from lagotto.core.records import Candidate
+from lagotto.focus.learn import notes as n
+from lagotto.focus.learn.address import Address
+from lagotto.focus.learn.model import LinkModel
+from lagotto.focus.learn.signals import SIGNALS, lift
+
+_MOST_PLACES = 300
+_NOTABLE = 0.15
+_WELL_KNOWN = 2.0
+
+
+class Places:
+    """The names of the folders where something was found."""
+
+    def __init__(self) -> None:
+        self.folders: dict[str, None] = {}
+
+    def add(self, url: str) -> None:
+        folder = Address(url).folder()
+        self.folders.pop(folder, None)
+        self.folders[folder] = None
+        if len(self.folders) > _MOST_PLACES:
+            del self.folders[next(iter(self.folders))]
+
+
+def evidence(model: LinkModel, places: Places) -> list[str]:
+    terms, folders = model.spellings.known(), list(places.folders)
+    names = list({name for folder in folders if (name := folder.rpartition("/")[2].lower())})
+    name_keys = np.array([n.key(f"name {name}", True) for name in names], np.uint32)
+    found = {
+        "Link words that pay": _best(
+            model, n.word_keys(terms), model.spellings.spell(terms.tolist())
+        ),
+        "Folder names that pay": _best(model, name_keys, names),
+        "Richest folders": _best(model, np.array([*map(n.key, folders)], np.uint32), folders)[:3],
+        "Best signs of a good link": _best_signals(model),
+    }
+    return [f"{title}: {'; '.join(items)}" for title, items in found.items() if items]
+
+
+def explain(model: LinkModel, candidate: Candidate) -> list[str]:
+    notes = n.read_notes([candidate])
+    row = model.signals(notes, [candidate.id])[0]
+    effects = [
+        (effect, signal.high if value > 0 else signal.low)
+        for signal, value, effect in zip(
+            SIGNALS.values(), row, row * model.ranker.weights, strict=True
+        )
+        if signal.high
+    ]
+    if model.goal.branches:
+        crowding = model.goal.branches.crowding(notes["branch"])[0]
+        effects.append((-crowding, "its category has had its share"))
+    strongest = sorted(effects, key=lambda pair: -abs(pair[0]))[:5]
+    reasons = [f"{text} ({effect:+.1f})" for effect, text in strongest if abs(effect) > _NOTABLE]
+    return reasons or ["nothing is known for or against it yet"]
+
+
+def _best(model: LinkModel, keys: n.Keys, labels: list[str]) -> list[str]:
+    fetches, worth = model.yields.read(keys)
+    lifts = lift(fetches, worth, min(model.usual, 0.2))
+    strength = lifts * np.log1p(worth) * (fetches >= _WELL_KNOWN)
+    return [
+        f"{labels[row]} ({worth[row] / fetches[row]:.0%})"
+        for row in np.argsort(-strength)[:6]
+        if strength[row] > _NOTABLE
+    ]
+
+
+def _best_signals(model: LinkModel) -> list[str]:
+    """The signals that have done the most to set the fetched links apart."""
+    cases = model.ranker.cases[: model.ranker.count]
+    if len(cases) < 5 or not cases[:, -2].max() > 0.3:
+        return []
+    sway = cases[:, :-2].std(0) * model.ranker.weights
+    texts = [signal.high for signal in SIGNALS.values()]
+    return [texts[column] for column in np.argsort(-sway)[:3] if sway[column] > _NOTABLE]

@@ -1,0 +1,62 @@
+"""The latest pages fetched, and the paths between them, along which reward flows back."""
+
+from collections import OrderedDict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lagotto.focus.learn.notes import NOTE
+
+_LENGTH = 20_000
+_STORED = np.dtype(
+    [
+        ("id", "<i8"),
+        ("note", f"V{NOTE.itemsize}"),
+        ("parent", "<i8"),
+        ("case", "<i8"),
+        ("relevance", "<f4"),
+        ("files", "<i4"),
+        ("reward", "<f4"),
+        ("worth", "<f4"),
+    ]
+)
+
+
+@dataclass(slots=True)
+class Step:
+    note: bytes
+    parent: int
+    case: int
+    """Its number with the ranker, or -1."""
+    relevance: float
+    files: int
+    """The new target files that it links to, less those that turned out to be none."""
+    reward: float
+    worth: float
+    """Its reward, or if that is more, the discounted reward of a page that it led to."""
+
+
+class Trail(OrderedDict[int, Step]):
+    def add(self, page: int, step: Step) -> None:
+        self[page] = step
+        if len(self) > _LENGTH:
+            self.popitem(last=False)
+
+    def path_back(self, step: Step, most: int) -> Iterator[Step]:
+        for _ in range(most):
+            if (parent := self.get(step.parent)) is None:
+                return
+            yield (step := parent)
+
+    def state(self) -> NDArray[Any]:
+        rows = [
+            (page, s.note, s.parent, s.case, s.relevance, s.files, s.reward, s.worth)
+            for page, s in self.items()
+        ]
+        return np.array(rows, _STORED)
+
+    def load(self, rows: NDArray[Any]) -> None:
+        self.update((page, Step(*fields)) for page, *fields in rows.tolist())
