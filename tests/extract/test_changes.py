@@ -3,9 +3,8 @@ import time
 
 import pytest
 
-from lagotto.core.errors import UsageError
 from lagotto.core.settings import Settings
-from lagotto.extract.changes import check_selectors, differences, really_differ, watched_lines
+from lagotto.extract.changes import differences, really_differ, watched_lines
 
 THEN = calendar.timegm((2026, 3, 2, 9, 41, 7))
 NOW = calendar.timegm((2026, 3, 9, 17, 8, 52))
@@ -100,11 +99,6 @@ def test_a_page_without_the_watched_part_is_watched_whole():
 def test_the_ignored_part_does_not_count():
     template = '<div class="tip"><div class="tip">{}</div></div>'
     assert not changed(template, "Old", "New", ignore_selector="nav, .tip")
-
-
-def test_a_bad_selector_is_named():
-    with pytest.raises(UsageError, match=r"--watch-selector: 'p\[' is not a CSS selector"):
-        check_selectors(Settings(watch_selector="p["))
 
 
 def test_the_diff_shows_the_edit_and_leaves_out_the_noise():

@@ -150,9 +150,9 @@ def test_a_page_long_unmodified_waits():
     assert choose(Learn(), history, 5, 3, Terms()).tolist() == [1, 2, 0]
 
 
-def test_a_bare_date_that_moves_to_the_day_of_the_visit_is_a_flag():
-    history = history_of(site(3))
+def test_a_claim_is_a_flag_if_it_moved_or_else_if_it_follows_the_visit():
+    history = history_of(site(4))
     history.visited[:] = 10.6
-    history.claimed_before[:, SITEMAP] = [2, 10, 2]
-    history.claimed[:, SITEMAP] = [10, 10, 5]
-    assert history.flagged(SITEMAP).tolist() == [True, False, False]
+    history.claimed_before[:, SITEMAP] = [2, 12, np.nan, np.nan]
+    history.claimed[:, SITEMAP] = [10, 12, 10, 11]
+    assert history.flagged(SITEMAP).tolist() == [True, False, False, True]

@@ -7,7 +7,7 @@ import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from lagotto.api.compare_plot import Panel, check_plot, draw
 from lagotto.core import options
@@ -15,7 +15,7 @@ from lagotto.core.errors import UsageError
 from lagotto.core.textfiles import MAX_TEXT_FILE, decode_text, read_bytes
 from lagotto.core.units import parse_duration
 from lagotto.extract.compression import GZIP_MAGIC, decode_content
-from lagotto.revisit.budget import Budget, checked, parse_budget, parse_intervals
+from lagotto.revisit.budget import Budget, checked, parse_budget, parse_intervals, several
 from lagotto.revisit.policy import POLICIES, make_policy
 
 if TYPE_CHECKING:
@@ -60,14 +60,14 @@ def simulate(
     The trace `poisson` is a web of `pages` that change independently for `days`. Their lifetimes
     are spread log-normally around `lifetime`.
     """
-    names = [name for value in _several(policy) for name in checked("policy", options.words, value)]
+    names = [name for value in several(policy) for name in checked("policy", options.words, value)]
     names = list(POLICIES) if "all" in names else names
     for name in names:
         make_policy(name)
-    budgets = {str(value): _daily(value) for value in _several(budget)}
+    budgets = {str(value): _daily(value) for value in several(budget)}
     signals = checked("signals", options.choice(SIGNALS), signals)
-    shortest = parse_intervals(_several(min_interval), "min_interval")
-    longest = parse_intervals(_several(max_interval), "max_interval")
+    shortest = parse_intervals(several(min_interval), "min_interval")
+    longest = parse_intervals(several(max_interval), "max_interval")
     if plot:
         check_plot(Path(plot))
     if trace == "poisson" and not os.path.exists(trace):
@@ -88,10 +88,6 @@ def simulate(
     if plot:
         _plot(results, web.days, Path(plot))
     return results
-
-
-def _several(value: Any) -> list[Any]:
-    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
 
 
 def _daily(value: object) -> Budget:

@@ -4,11 +4,12 @@ import difflib
 import re
 from collections.abc import Sequence
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from lagotto.core.errors import UsageError
 from lagotto.core.records import Headers
 from lagotto.core.settings import Settings
+from lagotto.core.textfiles import decode_text
+from lagotto.extract.compression import decode_content
 from lagotto.extract.noise import is_noise, steady
 from lagotto.extract.readers import html_of, read
 
@@ -29,14 +30,10 @@ _MOST_COMPARED = 5_000
 _CONTEXT = 1
 
 
-def check_selectors(settings: Settings) -> None:
-    for name in ("watch_selector", "ignore_selector"):
-        if selector := getattr(settings, name):
-            try:
-                LexborHTMLParser("").css(selector)
-            except SelectolaxError as error:
-                flag = name.replace("_", "-")
-                raise UsageError(f"--{flag}: {selector!r} is not a CSS selector.", name) from error
+def content_of(headers: Headers, body: bytes, settings: Settings) -> bytes:
+    """A body with its content encoding undone."""
+    encoding = ",".join(value for name, value in headers if name.lower() == "content-encoding")
+    return decode_content(body, encoding, settings.max_page_size).body
 
 
 def watched_lines(url: str, headers: Headers, body: bytes, settings: Settings) -> list[str] | None:
@@ -46,7 +43,10 @@ def watched_lines(url: str, headers: Headers, body: bytes, settings: Settings) -
     """
     limit = settings.max_page_size
     if not (html := html_of(headers, body, limit)):
-        text = read(url, headers, body, limit=limit).text
+        document = read(url, headers, body, limit=limit)
+        text, kind = document.text, document.content_type
+        if not text and (kind.startswith("text/") or kind.endswith(("json", "xml"))):
+            text = decode_text(content_of(headers, body, settings))
         return _lines(text) if text else None
     tree = LexborHTMLParser(html)
     if settings.ignore_selector:

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from lagotto.core.protocols import Arrays
 
-Floats: TypeAlias = NDArray[Any]
+Floats: TypeAlias = NDArray[np.floating[Any]]
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Flags: TypeAlias = NDArray[np.bool_]
 

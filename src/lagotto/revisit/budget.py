@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from lagotto.core import options
 from lagotto.core.errors import UsageError
@@ -20,9 +20,39 @@ class Budget:
     period: float | None = None
     """The seconds in which the amount may be spent, if the budget says."""
 
+    @property
+    def counts_pages(self) -> bool:
+        return self.unit in ("pages", "share")
+
     def allowance(self, pages: int) -> float:
         """The amount for a collection of so many pages: pages, bytes or seconds."""
         return self.amount * pages if self.unit == "share" else self.amount
+
+
+class Savings(NamedTuple):
+    """What may be spent now. Under a rate, it accrues up to the amount of one period."""
+
+    amount: float
+    unit: str
+    at: float
+
+    @classmethod
+    def accrued(
+        cls, stored: Any, budget: Budget, amount: float, now: float, first_seconds: float | None
+    ) -> "Savings":
+        """The savings at `now`, if `stored` were the last ones and `amount` comes each period.
+
+        So neither a long sleep nor a jump of the clock, either way, can release more than that.
+        """
+        unit = "pages" if budget.counts_pages else budget.unit
+        if budget.period is None:
+            return cls(max(1, round(amount)) if budget.counts_pages else amount, unit, now)
+        last = cls(*stored) if stored else None
+        if last is None or last.unit != unit:
+            last = cls(0, unit, now - (first_seconds or budget.period))
+        # The margin keeps a rounding error from costing a whole page.
+        saved = last.amount + amount * max(0, now - last.at) / budget.period + 1e-4
+        return cls(min(saved, max(amount, budget.counts_pages)), unit, now)
 
 
 def parse_budget(value: object) -> Budget:
@@ -65,6 +95,11 @@ def parse_intervals(rules: Iterable[object], name: str) -> list[tuple[str, float
         pattern = pattern and checked(name, options.pattern, pattern)
         parsed.append((pattern, checked(name, parse_duration, length)))
     return sorted(parsed, key=lambda rule: bool(rule[0]))
+
+
+def several(value: Any) -> list[Any]:
+    """An option that may be one value or many, as a list."""
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
 
 
 def checked(name: str, parse: options.Parser, value: object) -> Any:

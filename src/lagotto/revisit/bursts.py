@@ -61,6 +61,7 @@ class Bursts(Stored):
     def observe(self, history: History, visits: Visits, own: Floats) -> Floats:
         """Learn from visits that expected `own` changes. Returns their hazards from bursts."""
         rows = self._follow(history)[:, visits.pages]
+        self.ends = np.minimum(self.ends, visits.times.max())  # The clock may have been put back.
         if not len(self.ends) or self.unslotted * SLOTS_PER_SWEEP >= history.live.sum():
             self._open_slot(history, float(visits.times.min()))
         self.unslotted += len(visits.pages)
@@ -81,7 +82,7 @@ class Bursts(Stored):
     def _update(self, rows: Ints, exposed: Flags, changed: Flags, known: Floats) -> None:
         total = (known + (self.hazard[rows] * exposed).sum((0, 2))).astype(np.float32)
         kinds, visits = np.nonzero(rows)
-        if not len(visits):
+        if not len(visits) or not exposed.any():
             return
         order = np.argsort(rows[kinds, visits])
         visits, rows = visits[order], rows[kinds, visits][order]
@@ -133,7 +134,7 @@ class Bursts(Stored):
 
 
 def _prior(pace: Floats, days: float | Floats) -> Floats:
-    odds = np.maximum(pace * days, 1e-20)[..., None] * np.append(0, REACH_ODDS)
+    odds: Floats = np.maximum(pace * days, 1e-20)[..., None] * np.append(0, REACH_ODDS)
     odds[..., 0] = 1
     return np.log(odds).astype(np.float32)
 

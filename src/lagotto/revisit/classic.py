@@ -32,7 +32,8 @@ class Proportional(Stored, Policy):
         self.credit = np.zeros(0)
 
     def values(self, history: History, now: float) -> Floats:
-        return np.exp(grown(self.credit, len(history)))
+        credit: Floats = grown(self.credit, len(history))
+        return np.exp(credit)
 
     def observe(self, history: History, visits: Visits) -> None:
         rates = own_rates(history)

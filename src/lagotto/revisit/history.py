@@ -11,8 +11,6 @@ from lagotto.revisit.groups import KINDS, group_keys
 SITEMAP, FEED, HEADER = SOURCES = range(3)
 """Who says when a page last changed. The Last-Modified header is heard only on a visit."""
 
-DATE_SLACK = 1.5
-"""A claim may be a bare date in any time zone, and so lie this long before the change."""
 LONG_STREAK, SWEEPS_TO_FADE = 10, 4
 
 
@@ -91,9 +89,10 @@ class History(Stored):
     def flagged(self, source: int, pages: Ints | slice = slice(None)) -> Flags:
         """Whether a source says that a page has changed since its last visit."""
         claimed, before = self.claimed[pages, source], self.claimed_before[pages, source]
-        visited = self.visited[pages]
-        moved = (claimed > before) & (claimed > visited - DATE_SLACK)
-        return np.where(np.isnan(before), claimed > visited, moved)
+        # Where there is an earlier claim, that it moved is enough: it may be a bare date, or the
+        # time of an edit that was published later.
+        flagged: Flags = claimed > np.where(np.isnan(before), self.visited[pages], before)
+        return flagged
 
     def restlessness(self) -> Floats:
         """A factor on the rate of pages that have changed at every visit for long.

@@ -1,5 +1,7 @@
 """How often each page changes by itself, pooling the evidence of its site, folder and family."""
 
+from typing import Any
+
 import numpy as np
 
 from lagotto.revisit.arrays import Floats, Ints, Stored, grown
@@ -41,8 +43,8 @@ class Rates(Stored):
         rates *= (self.changes.sum() + 1) / (self.exposure @ rates + USUAL_LIFETIME)
         for kind in (SITE, FOLDER, FAMILY):
             groups = history.groups[:, kind]
-            changes = np.bincount(groups, self.changes)
-            rates *= _factors(changes, np.bincount(groups, self.exposure * rates))[groups]
+            sums: list[Any] = [np.bincount(groups, n) for n in (self.changes, self.exposure * rates)]
+            rates *= _factors(*sums)[groups]
         return rates * _factors(self.changes, self.exposure * rates)
 
     def observe(self, history: History, visits: Visits, own: Floats, share: Floats) -> None:

@@ -46,18 +46,23 @@ def intervals(
     return days
 
 
-def choose(policy: Policy, history: History, now: float, budget: float, terms: Terms) -> Ints:
-    """The pages to visit, most urgent first. Their costs add up to `budget` at most."""
-    waited, costs = history.waited(now), np.broadcast_to(terms.costs, len(history))
-    pages = np.flatnonzero(history.live & (waited >= terms.shortest) & (costs <= budget))
-    if not len(pages):
-        return pages
+def ranking(policy: Policy, history: History, now: float, terms: Terms, most: int) -> Ints:
+    """The `most` pages that may be visited, overdue ones first and then by value for cost."""
+    waited = history.waited(now)
+    pages = np.flatnonzero(history.live & (waited >= terms.shortest))
+    if not len(pages) or not most:
+        return pages[:0]
     scores = policy.values(history, now)
     if policy.weighs:
-        scores = scores * terms.importance / costs
-    passed_over = history.turns - history.turn
+        scores = scores * terms.importance / terms.costs
     overdue = waited / np.maximum(terms.longest, 1e-9)
-    overdue = np.maximum(overdue, passed_over / (LONGEST_SWEEPS * len(history)))
+    overdue = np.maximum(overdue, (history.turns - history.turn) / (LONGEST_SWEEPS * len(history)))
     scores = np.where(overdue >= 1, (scores.max() + 1) * (1 + overdue), scores)
-    most = int(min(budget / costs[pages].min(), len(pages)))
-    return pack(pages[best_first(scores[pages], most)], costs, budget)
+    return pages[best_first(scores[pages], most)]
+
+
+def choose(policy: Policy, history: History, now: float, budget: float, terms: Terms) -> Ints:
+    """The pages to visit when costs are known beforehand. They add up to `budget` at most."""
+    costs = np.broadcast_to(terms.costs, len(history))
+    most = int(min(budget / costs.min(), len(history)))
+    return pack(ranking(policy, history, now, terms, most), costs, budget)

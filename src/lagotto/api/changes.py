@@ -1,0 +1,135 @@
+"""What refreshing has found: changes, the versions of a page, and the differences between them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import cached_property
+from itertools import islice
+from typing import Literal
+
+from lagotto.api.base import CrawlBase
+from lagotto.core import options
+from lagotto.core.dates import Moment, first_moment
+from lagotto.core.errors import UsageError
+from lagotto.core.urls import url_id
+from lagotto.extract.changes import differences, watched_lines
+from lagotto.revisit.budget import checked
+from lagotto.store import versions
+from lagotto.store.folder import Folder
+from lagotto.store.schema import Fetch
+from lagotto.store.versions import Revisit
+
+Kind = Literal["new", "changed", "gone"]
+_KINDS: tuple[Kind, ...] = ("new", "changed", "gone")
+
+
+@dataclass(frozen=True)
+class Change:
+    """A page that a round found new, changed or gone."""
+
+    id: int
+    """Counts up as changes are found."""
+    url: str
+    kind: Kind
+    found_at: datetime
+    title: str
+    note: str
+    """For a page that is gone, how that showed."""
+    _versions: tuple[Fetch | None, Fetch | None] = field(repr=False, compare=False)
+    _folder: Folder = field(repr=False, compare=False)
+
+    @cached_property
+    def diff(self) -> str:
+        """A unified diff of the text. It is empty unless both versions are kept and have text."""
+        old, new = self._versions
+        if self.kind != "changed" or old is None or new is None:
+            return ""
+        return "\n".join(_compare(self._folder, self.url, old, new))
+
+    def as_dict(self) -> dict[str, object]:
+        """The change as `changes --json` prints it and a webhook gets it."""
+        row = {name: getattr(self, name) for name in ("id", "url", "kind", "title", "note", "diff")}
+        return row | {"found_at": self.found_at.isoformat()}
+
+
+@dataclass(frozen=True)
+class Version:
+    id: int
+    fetched_at: datetime
+    status: int
+    title: str
+    size: int
+    _page: tuple[Folder, str, Fetch] = field(repr=False, compare=False)
+
+    @property
+    def text(self) -> str:
+        folder, url, fetch = self._page
+        return folder.document(url, fetch).text
+
+
+class Changing(CrawlBase):
+    def changes(
+        self, since: Moment | None = None, *, limit: int | None = None, offset: int = 0
+    ) -> Iterator[Change]:
+        """New, changed and gone pages, latest first. `since` is a time, or an age such as `7d`."""
+        start = first_moment(since, "since") or 0.0
+        offset = checked("offset", options.whole(0), offset)
+        end = None if limit is None else offset + checked("limit", options.whole(0), limit)
+        found = islice(versions.changes(self._folder, start, newest_first=True), offset, end)
+        return (change_of(self._folder, revisit) for revisit in found)
+
+    def versions(self, url: str) -> list[Version]:
+        """The versions of a page that are kept, oldest first."""
+        url, kept = self._versions_of(url)
+        return [
+            Version(
+                f.seq or 0, _time(f.fetched_at), f.status, f.title, f.size, (self._folder, url, f)
+            )
+            for f in kept
+        ]
+
+    def diff(self, url: str, old: int | None = None, new: int | None = None) -> list[str]:
+        """The lines of a unified diff between two versions, by their ids. Default: the last two.
+
+        A line begins with `+`, `-`, a space, or `@` for the head of a hunk.
+        """
+        url, kept = self._versions_of(url)
+        places = {fetch.seq: place for place, fetch in enumerate(kept)}
+        for wanted in (old, new):
+            if wanted is not None and wanted not in places:
+                raise UsageError(f"{url} has no version {wanted}. It may have been pruned.")
+        later = places.get(new, len(kept) - 1)
+        return _compare(self._folder, url, kept[places.get(old, max(0, later - 1))], kept[later])
+
+    def _versions_of(self, typed: str) -> tuple[str, list[Fetch]]:
+        """A URL that has moved keeps its own versions. A mere alias stands for its page."""
+        url = self._url(typed)
+        if not (kept := versions.versions_of(self._folder, url_id(url))):
+            page = self._stored(typed)
+            url, kept = page.url, versions.versions_of(self._folder, page.fetch.url_id)
+        return url, kept
+
+
+def change_of(folder: Folder, revisit: Revisit) -> Change:
+    old, new = (versions.version(folder, seq) for seq in (revisit.before, revisit.after))
+    kind = _KINDS[revisit.outcome]
+    named = (old if kind == "gone" else new) or next(
+        iter(versions.versions_of(folder, revisit.url_id)), None
+    )
+    url, title = folder.url(revisit.url_id) or "", named.title if named else ""
+    return Change(
+        revisit.seq or 0, url, kind, _time(revisit.at), title, revisit.note, (old, new), folder
+    )
+
+
+def _compare(folder: Folder, url: str, old: Fetch, new: Fetch) -> list[str]:
+    settings = folder.settings()
+    before, after = (
+        watched_lines(url, *folder.content(fetch, settings.max_page_size), settings) or []
+        for fetch in (old, new)
+    )
+    return differences(before, after, old.fetched_at, new.fetched_at)
+
+
+def _time(seconds: float) -> datetime:
+    return datetime.fromtimestamp(seconds, UTC)
