@@ -161,11 +161,11 @@ def test_every_robots_file_gives_its_rules():
 LISTINGS = {
     "rss/feed.rss": (4, "/blog/post/1"),
     "rss/xmlRss_pubDate.xml": (7, "/article_1"),
-    "sitemaps/atom.xml": (2, "/atom03.html"),
+    "sitemaps/atom.xml": (2, "/atom03"),
     "sitemaps/extension/pagemaps-sitemap.xml": (2, "/foo"),
     "sitemaps/extension/shinpaideshou-news-sitemap.xml": (3, "-research-fellow/"),
     "sitemaps/extension/sitemap-images.xml": (1, "/some_image_landing_page.html"),
-    "sitemaps/extension/sitemap-links.xml": (3, "/deutsch/"),
+    "sitemaps/extension/sitemap-links.xml": (3, "/english/"),
     "sitemaps/extension/sitemap-mobile.xml": (3, "/mobile-friendly-1/"),
     "sitemaps/extension/sitemap-news.xml": (2, "/business/article55.html"),
     "sitemaps/extension/sitemap-videos-tvshow.xml": (1, "/my-tv-show/23/13/"),

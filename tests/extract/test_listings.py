@@ -55,9 +55,9 @@ def test_a_feed_gives_posts_enclosures_and_its_next_page():
         "<title>A &amp; B</title><description><![CDATA[<p>On <link>x</link>it</p>]]></description>"
         '<link>/a</link><enclosure url="/a.mp3"/></item></channel></rss>'
     )
-    assert (document.title, urls(document)) == ("News", ["/f2", "/a.mp3", "/a"])
-    assert [link.role for link in document.links] == ["feed", "asset", "page"]
-    assert (document.links[2].anchor, document.links[2].context) == ("A & B", "On x it")
+    assert (document.title, urls(document)) == ("News", ["/a", "/f2", "/a.mp3"])
+    assert [link.role for link in document.links] == ["page", "feed", "asset"]
+    assert (document.links[0].anchor, document.links[0].context) == ("A & B", "On x it")
 
 
 def test_atom_and_rdf_are_feeds_too():

@@ -17,7 +17,9 @@ from lagotto.extract.links import MAX_ANCHOR, MAX_LINKS, TOO_MANY_LINKS, Resolve
 from lagotto.extract.sniffing import TEXT
 
 MAX_SITEMAP_SIZE = 50 * 2**20
+MAX_ENTRIES = 200_000
 MAX_TAGS = 2_000_000
+_TOO_MANY_ENTRIES = f"it lists more than {MAX_ENTRIES:,} URLs"
 _TOKEN = re.compile(
     r"<!--.*?(?:-->|\Z)|<!\[CDATA\[.*?(?:\]\]>|\Z)"
     r"|<(/?)(?:([\w.-]++):)?([\w.-]++)([^<>]*+)>((?:[^<]++|<!\[CDATA\[.*?(?:\]\]>|\Z))*+)",
@@ -39,7 +41,7 @@ def read_listing(url: str, body: bytes, charset: str, kind: str) -> Document:
         content_type=kind,
         title=listing.title,
         text="\n".join(filter(None, (link.anchor for link in listing.links))),
-        links=listing.links[:MAX_LINKS],
+        links=listing.links[:MAX_ENTRIES] + list(listing.extras)[:MAX_LINKS],
         encoding=encoding,
         listing=True,
         truncated=bool(problem),
@@ -49,12 +51,12 @@ def read_listing(url: str, body: bytes, charset: str, kind: str) -> Document:
 
 def read_url_list(text: str, encoding: str) -> Document:
     """A sitemap in plain text."""
-    lines = islice(re.finditer(r"(?:\A|[\r\n])[ \t]*+(https?://[^\r\n]+)", text), MAX_LINKS + 1)
+    lines = islice(re.finditer(r"(?:\A|[\r\n])[ \t]*+(https?://[^\r\n]+)", text), MAX_ENTRIES + 1)
     links = [Link(url, kind="sitemap") for line in lines if (url := normalise(line[1]))]
-    problem = TOO_MANY_LINKS if len(links) > MAX_LINKS else ""
+    problem = _TOO_MANY_ENTRIES if len(links) > MAX_ENTRIES else ""
     return Document(
         TEXT,
-        links=links[:MAX_LINKS],
+        links=links[:MAX_ENTRIES],
         encoding=encoding,
         listing=True,
         truncated=bool(problem),
@@ -101,6 +103,8 @@ class _Listing:
     def __init__(self, url: str) -> None:
         self.title = ""
         self.links: list[Link] = []
+        self.extras: dict[Link, None] = {}
+        """Images, translations and enclosures. They are kept apart so as not to crowd out pages."""
         self._resolver = self._outer_resolver = Resolver(url)
         self._root = self._prefix = ""
         self._entry: dict[str, str] | None = None
@@ -123,9 +127,11 @@ class _Listing:
                 ended = ended or name == self._root
             else:
                 self._take(prefix in (self._prefix, ""), name, attributes, content)
-            if len(self.links) > MAX_LINKS:
-                return TOO_MANY_LINKS
+            if len(self.links) > MAX_ENTRIES:
+                return _TOO_MANY_ENTRIES
         self._finish_entry()
+        if len(self.extras) > MAX_LINKS:
+            return TOO_MANY_LINKS
         return "" if ended else "the list breaks off before its end"
 
     def _rebase(self, attributes: str) -> Resolver:
@@ -142,7 +148,7 @@ class _Listing:
             if name == "title" and not self.title:
                 self.title = squeeze(_value(content)[:MAX_ANCHOR])
         elif name in ("loc", "content_loc") and not own:
-            self._add(_value(content), "asset")
+            self._add_extra(_value(content), "asset")
         elif name in _FIELDS and (own or name in _DATES or name == "title"):
             self._entry.setdefault(name, _value(content))
 
@@ -150,12 +156,12 @@ class _Listing:
         reference = values.get("href") or values.get("url", "")
         relation = values.get("rel", "alternate")
         if name == "enclosure" or relation == "enclosure":
-            self._add(reference, "asset")
+            self._add_extra(reference, "asset")
         elif self._entry is None:
             if relation in ("next", "prev-archive"):
-                self._add(reference, "feed")
+                self._add_extra(reference, "feed")
         elif relation == "alternate" and (self._root == "urlset" or "link" in self._entry):
-            self._add(reference, "page")
+            self._add_extra(reference, "page")
         elif relation == "alternate":
             self._entry["link"] = reference
 
@@ -163,27 +169,31 @@ class _Listing:
         if not (entry := self._entry):
             return
         other = entry.get("guid") or entry["bare"]
+        reference = entry.get("loc") or entry.get("link") or (other if "://" in other else "")
+        if not reference or not (url := self._resolver.resolve(reference)):
+            return
         dates = (parse_date(entry[name]) for name in _DATES if name in entry)
         summary = entry.get("description") or entry.get("summary") or ""
-        self._add(
-            entry.get("loc") or entry.get("link") or (other if other.startswith("http") else ""),
-            "sitemap" if self._root == "sitemapindex" else "page",
-            squeeze(entry.get("title", "")[:MAX_ANCHOR]),
-            squeeze(re.sub("<[^<>]*>?", " ", summary[:1_000]))[:MAX_ANCHOR] if summary else "",
-            next(filter(None, dates), None),
+        link = Link(
+            url,
+            anchor=squeeze(entry.get("title", "")[:MAX_ANCHOR]),
+            kind=self._kind(),
+            role="sitemap" if self._root == "sitemapindex" else "page",
+            context=summary and squeeze(re.sub("<[^<>]*>?", " ", summary[:1_000]))[:MAX_ANCHOR],
+            modified=next(filter(None, dates), None),
         )
+        self.links.append(link)
 
-    def _add(
-        self,
-        reference: str,
-        role: Role,
-        anchor: str = "",
-        context: str = "",
-        modified: float | None = None,
-    ) -> None:
-        if reference and (url := self._resolver.resolve(reference)):
-            kind = "sitemap" if self._root in ("urlset", "sitemapindex") else "feed"
-            self.links.append(Link(url, anchor, kind, role, context, modified=modified))
+    def _add_extra(self, reference: str, role: Role) -> None:
+        if (
+            reference
+            and len(self.extras) <= MAX_LINKS
+            and (url := self._resolver.resolve(reference))
+        ):
+            self.extras[Link(url, kind=self._kind(), role=role)] = None
+
+    def _kind(self) -> str:
+        return "sitemap" if self._root in ("urlset", "sitemapindex") else "feed"
 
 
 def _tags(text: str) -> Iterator[tuple[str, str, str, str, str]]:

@@ -9,15 +9,22 @@ from collections import Counter
 
 MAX_DEPTH = 2_000
 MAX_ATTRIBUTES = 1_000
-MAX_ELEMENTS = 400_000
-MAX_COPIES = 500_000
-"""Unclosed formatting elements, summed over the paragraphs that they would be copied into."""
+MAX_ELEMENTS = 500_000
+"""These include the copies of unclosed formatting elements."""
+MAX_UNCLOSED = 50
 
 _FORMATTING = frozenset(b"b big code em font i nobr s small strike strong tt u".split())
+_INLINE = _FORMATTING | {b"span"}
 _NEVER_NEST = frozenset(
-    b"a area base basefont body br col colgroup dd dt embed frame head hr html img input li link "
-    b"meta option p param source tbody td tfoot th thead tr track wbr".split()
+    b"a area base basefont br col colgroup embed frame head hr img input link meta param script "
+    b"source style tbody tfoot thead tr track wbr".split()
 )
+_TABLE_PARTS = (b"td", b"th")
+_ENDED_BY_THE_NEXT = {
+    name: group
+    for group in ((b"p",), (b"li",), (b"option",), (b"dt", b"dd"), _TABLE_PARTS)
+    for name in group
+}
 _FORMATTING_WITH_ATTRIBUTES = re.compile(
     rb"<[bcefinstuBCEFINSTU](?:[iomtIOMT][a-zA-Z]*+)?+[\s/][^>]*+"
 )
@@ -51,7 +58,9 @@ def _could_be_costly(html: bytes) -> bool:
     if tags < 1_500:
         return False
     # The parser keeps at most three formatting elements that are alike.
-    return tags > 30_000 or tags * len(set(_FORMATTING_WITH_ATTRIBUTES.findall(html))) > MAX_COPIES
+    return (
+        tags > 30_000 or tags * len(set(_FORMATTING_WITH_ATTRIBUTES.findall(html))) > MAX_ELEMENTS
+    )
 
 
 class _Tamer:
@@ -73,7 +82,7 @@ class _Tamer:
             closing, name, attributes = token.groups(b"")
             name = name.lower()
             elements, tokens = elements + (not closing), tokens + 1
-            if elements > MAX_ELEMENTS or tokens > 2 * MAX_ELEMENTS or self._copies > MAX_COPIES:
+            if elements + self._copies > MAX_ELEMENTS or tokens > 2 * MAX_ELEMENTS:
                 problem = problem or f"it has more than {MAX_ELEMENTS:,} elements"
                 html = html[: token.start()]
                 break
@@ -97,15 +106,39 @@ class _Tamer:
             self._open[b"<root>"] += 1 + len(attributes)
             if self._open[b"<root>"] > 50 * MAX_ATTRIBUTES and attributes:
                 return f"a tag has more than {MAX_ATTRIBUTES:,} attributes"
-        elif name in _NEVER_NEST or name in _RAW_TEXT_ENDS or not name:
+        elif not name or self._is_empty(name, attributes):
             self._copies += len(self._unclosed)
+        elif name in _ENDED_BY_THE_NEXT and self._end_sibling(name):
+            self._push(name, attributes)
         elif len(self._stack) >= MAX_DEPTH:
             return f"its elements are nested more than {MAX_DEPTH:,} deep"
-        elif name in _FORMATTING and len(self._unclosed) >= 50:
-            return "it leaves more than 50 kinds of formatting unclosed"
+        elif name in _FORMATTING and len(self._unclosed) >= MAX_UNCLOSED:
+            return f"it leaves more than {MAX_UNCLOSED} kinds of formatting unclosed"
         else:
             self._push(name, attributes)
         return ""
+
+    def _is_empty(self, name: bytes, attributes: bytes) -> bool:
+        if self._open.get(b"svg") or self._open.get(b"math"):
+            return attributes.endswith(b"/") or name in (b"br", b"img")
+        return name in _NEVER_NEST
+
+    def _end_sibling(self, name: bytes) -> bool:
+        """End the paragraph, item or cell before this one, if only inline tags are open in it."""
+        in_table = name in _TABLE_PARTS
+        if in_table and not self._open[b"table"]:
+            return False
+        siblings = _ENDED_BY_THE_NEXT[name]
+        last = self._stack[-MAX_UNCLOSED:]
+        while last and (last[-1] in _INLINE or (last[-1] == b"p" and name != b"p")):
+            last.pop()
+        if not last or last[-1] not in siblings:
+            return False
+        # Formatting outlives a paragraph, but not a cell.
+        while in_table and self._stack[-1] not in siblings:
+            self._close(self._stack[-1])
+        self._close(last[-1])
+        return True
 
     def _push(self, name: bytes, attributes: bytes) -> None:
         self._stack.append(name)

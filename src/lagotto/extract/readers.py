@@ -74,6 +74,11 @@ def html_of(headers: Headers, body: bytes, limit: int = DEFAULT_LIMIT) -> str:
     return prepare(body, charset, kind)[0].decode(errors="replace")
 
 
+def holds_listing(start: bytes) -> bool:
+    """Whether the first bytes of a gzip file show a sitemap or a feed inside."""
+    return bool(_packed_type("", start))
+
+
 def _unpack(headers: Headers, body: bytes, limit: int) -> tuple[str, str, Decoded]:
     """The stated media type and charset, and the content."""
     stated = charset = content_encoding = ""

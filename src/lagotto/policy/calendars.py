@@ -19,6 +19,7 @@ _DATE = re.compile(
     rf"(?<![a-z\d])(?:{_YEAR}(?:(?:[/_.-]|%2f|&\w+=){_SMALL}){{1,2}}"
     rf"|(?:{_SMALL}(?:[/_.-]|%2f|&\w+=)){{1,2}}{_YEAR}"
     rf"|{_YEAR}(?:0[1-9]|1[0-2])(?:[0-3]\d)?"
+    r"|1\d{7}00(?:000)?"  # Unix time, on a full hour
     r"|(?:cal|calendar|kalender|calendrier|calendario|agenda|year|month|week|day|date)"
     r"(?:[/=_-]|[./]?\w{0,4}\?\w+=)-?\d+(?:[/-]\d\d?){0,2})(?![a-z\d])",
     re.I,

@@ -41,14 +41,19 @@ class Offspring:
     """The URLs that barren pages link to. Copies that lead nowhere new end by themselves."""
 
     def __init__(self) -> None:
-        self._hashes: Recent[int, bool] = Recent(100_000)
+        self._parents: Recent[int, Family] = Recent(100_000)
 
     def __contains__(self, url: str) -> bool:
-        return hash(url) in self._hashes
+        return hash(url) in self._parents
 
-    def adopt(self, urls: Iterable[str]) -> list[str]:
+    def credit_parent(self, url: str) -> None:
+        """The page at `url` is real, so the family of the page that led to it is of use."""
+        if parent := self._parents.get(hash(url)):
+            parent.streak = 0
+
+    def adopt(self, urls: Iterable[str], parent: Family) -> list[str]:
         """Remember a barren page's links, and return those that are new."""
         new = [url for url in urls if url not in self]
         for url in new:
-            self._hashes.put(hash(url), True)
+            self._parents.put(hash(url), parent)
         return new

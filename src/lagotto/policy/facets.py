@@ -1,6 +1,7 @@
 """Faceted filters: URLs that combine a few values in every way, and list the same items."""
 
 import re
+from collections.abc import Container
 from dataclasses import dataclass, field
 
 from lagotto.core.records import Document
@@ -12,6 +13,7 @@ MAX_VALUES = 2_000
 _SEPARATOR = re.compile(r"[,|+]|%2C|%7C")
 # Whole numbers are left out, since each view counts its results. Decimals are data.
 _WORD = re.compile(r"[^\W\d_]+|\b\d+\.\d+")
+_NOT_A_FILTER = re.compile(r"/\d+(?:/|$)|\.\w+$")
 _TOKEN = re.compile(r"[^\W_]+")
 
 
@@ -29,17 +31,21 @@ def split_filters(url: str) -> tuple[str, frozenset[str]]:
     return path + "?", frozenset(values)
 
 
-def is_combination(url: str, document: Document) -> bool:
-    """Whether the page has three parameters, or has two filters and offers to add another."""
-    if "?" not in url:
-        if url.count("/") < 5 or "." in url.rpartition("/")[2]:
-            return False
-        below = url.rstrip("/") + "/"
-        if not any(link.url.startswith(below) for link in document.links[:200]):
-            return False
+def is_combination(url: str, document: Document, known: Container[str]) -> bool:
+    """Whether the page has three parameters, or has two filters and offers to add another.
+
+    In the `known` listings, two filters are enough.
+    """
+    if "?" not in url and (url.count("/") < 5 or _NOT_A_FILTER.search(url, url.find("/", 8))):
+        return False
     listing, values = split_filters(url)
-    if len(values) < 2 or (len(values) > 2 and "?" in url):
-        return len(values) > 2
+    if len(values) < 2:
+        return False
+    if listing in known or (len(values) > 2 and "?" in url):
+        return True
+    if "?" not in url:
+        below = url.rstrip("/") + "/"
+        return any(link.url.startswith(below) for link in document.links[:200])
     near = (link.url for link in document.links[:200] if link.url.startswith(listing))
     return any(values < split_filters(other)[1] for other in near if len(other) > len(url))
 
@@ -60,7 +66,9 @@ class Facets:
     def observe(self, values: frozenset[str], document: Document) -> None:
         targets = " ".join(link.url for link in document.links[:500])
         words = _WORD.findall(without_noise(document.text[:20_000].lower()))
-        if self.novelty.add({*words, *_TOKEN.findall(without_noise(targets))}):
+        if self.novelty.add(
+            {*words, *_TOKEN.findall(without_noise(targets + " " + document.title))}
+        ):
             self.streak = 0 if self.streak < PATIENCE else self.streak
         elif values <= self.values:
             self.streak += 1

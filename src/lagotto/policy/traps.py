@@ -13,13 +13,14 @@ from lagotto.core.patterns import compile_pattern
 from lagotto.core.records import Document
 from lagotto.core.settings import Settings
 from lagotto.core.urls import domain_of, host_of, origin_of
-from lagotto.policy import calendars, facets
+from lagotto.policy import calendars, facets, paging
 from lagotto.policy.aliases import Aliases
 from lagotto.policy.calendars import Calendar
 from lagotto.policy.copies import Family, Offspring
 from lagotto.policy.duds import dud
 from lagotto.policy.duplicates import Fingerprint
 from lagotto.policy.facets import Facets
+from lagotto.policy.paging import Paging
 from lagotto.policy.recent import Recent
 from lagotto.policy.trap_urls import growth, is_logout
 
@@ -63,9 +64,11 @@ class Traps:
         self._families: Recent[str, Family] = Recent(40_000)
         self._calendars: Recent[str, Calendar] = Recent(500)
         self._facets: Recent[str, Facets] = Recent(500)
+        self._lists: Recent[str, Paging] = Recent(5_000)
         self._aliases = Aliases()
         self._offspring = Offspring()
-        self._spent_calendars: Recent[str, str] = Recent(10_000)
+        self._spent_series: Recent[str, str] = Recent(10_000)
+        """The reason for each calendar or list that is cut."""
         self._spent_copies: Recent[str, str] = Recent(10_000)
         self._wary: Recent[str, bool] = Recent(20_000)
         """The domains on which something is cut. Other URLs need no closer look."""
@@ -95,7 +98,7 @@ class Traps:
                 f"under {listing} showed nothing new"
             )
         shape = _shape(url)
-        if reason := self._spent_calendars.get(shape):
+        if reason := self._spent_series.get(shape) or self._spent_series.get(paging.list_of(url)):
             return reason
         # What only real pages link to is fetched, however much it looks like the copies.
         if url in self._offspring:
@@ -118,13 +121,16 @@ class Traps:
         if not barren:
             family.saw_fresh()
             section.saw_fresh()
+            self._offspring.credit_parent(url)
         elif not family.dated:
             original = 0 if dud(200, document) else content
             self._observe_copy(url, document, original, _shape if known else _section)
         if family.dated:
             self._observe_calendar(url, shape, document)
-        elif facets.is_combination(url, document):
+        elif facets.is_combination(url, document, self._facets):
             self._observe_combination(url, document)
+        if name := paging.list_of(url):
+            self._observe_list(url, name, document)
 
     def _observe_calendar(self, url: str, shape: str, document: Document) -> None:
         prefix = _prefix(shape)
@@ -132,17 +138,18 @@ class Traps:
         calendar.observe(url, shape, document)
         if calendar.is_spent(shape):
             run = f"{calendars.PATIENCE} pages in a row like {shape}"
-            self._spent_calendars.put(shape, f"calendar: {run} differed only in dates")
+            self._spent_series.put(shape, f"calendar: {run} differed only in dates")
             self._beware(url)
 
     def _observe_copy(
         self, url: str, document: Document, original: int, name_of: Callable[[str], str]
     ) -> None:
-        children = self._offspring.adopt(link.url for link in document.links if link.role == "page")
         name = name_of(url)
+        family = self._families.get(name) or Family()
+        pages = (link.url for link in document.links if link.role == "page")
+        children = self._offspring.adopt(pages, family)
         if name in self._spent_copies or name not in map(name_of, children):
             return
-        family = self._families.get(name) or Family()
         family.saw_copy(original)
         if family.is_spent():
             run = f"{family.streak:,} pages in a row like {name}"
@@ -156,6 +163,14 @@ class Traps:
         if filters.streak >= facets.PATIENCE:
             self._beware(url)
 
+    def _observe_list(self, url: str, name: str, document: Document) -> None:
+        pages = self._lists.put(name, self._lists.get(name) or Paging())
+        pages.observe(name, document)
+        if pages.streak >= paging.PATIENCE:
+            run = f"{paging.PATIENCE} pages in a row like {name}"
+            self._spent_series.put(name, f"empty lists: {run} had no more items")
+            self._beware(url)
+
     def _beware(self, url: str) -> None:
         self._wary.put(domain_of(host_of(url)), True)
 
@@ -163,7 +178,7 @@ class Traps:
         """The cuts. Evidence for those not yet made is gathered again after a restart."""
         spent = {n: f.values for n, f in self._facets.items() if f.streak >= facets.PATIENCE}
         parts = {
-            "calendars": self._spent_calendars,
+            "series": self._spent_series,
             "copies": self._spent_copies,
             "facets": spent,
             "twins": self._aliases.twins,
@@ -175,7 +190,7 @@ class Traps:
         if not state:
             return
         parts = json.loads(state)
-        self._spent_calendars.update(parts["calendars"])
+        self._spent_series.update(parts["series"])
         self._spent_copies.update(parts["copies"])
         self._aliases.twins.update(parts["twins"])
         self._wary.update(parts["domains"])

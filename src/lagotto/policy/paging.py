@@ -1,0 +1,39 @@
+"""Lists that offer a next page even after their last item."""
+
+import re
+from dataclasses import dataclass
+
+from lagotto.core.records import Document
+from lagotto.policy.novelty import without_noise
+
+PATIENCE = 100
+"""How many pages in a row may be alike, and emptier than the list's earlier pages."""
+_PAGE_NUMBER = re.compile(r"(?<=[/?&_-])(page|paged|pg|p|offset|start|seite)([=/_-]?)\d+(?![^/&.])")
+_DIGITS = re.compile(r"\d+")
+
+
+def list_of(url: str) -> str:
+    """The URL with `#` for its page number, or an empty string if it has none."""
+    pattern, found = _PAGE_NUMBER.subn(r"\1\2#", url, count=1)
+    return pattern if found else ""
+
+
+@dataclass(slots=True)
+class Paging:
+    """The pages of one list, in the order of fetching."""
+
+    fullest: tuple[int, int] = (0, 0)
+    """The two highest numbers of links out of the list. A first page often has extra ones."""
+    content: int = 0
+    streak: int = 0
+
+    def observe(self, name: str, document: Document) -> None:
+        start = name.partition("#")[0]
+        items = [link.url for link in document.links if not link.url.startswith(start)]
+        content = 0
+        if len(items) < self.fullest[0]:
+            content = hash((_DIGITS.sub("", without_noise(document.text[:20_000])), *items))
+        self.streak = self.streak + 1 if content and content == self.content else 0
+        self.content = content
+        _, second, first = sorted((*self.fullest, len(items)))
+        self.fullest = (second, first)
