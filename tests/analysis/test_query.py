@@ -67,6 +67,7 @@ def test_a_phrase_is_marked_only_as_a_whole():
 def test_without_a_match_the_snippet_is_the_first_sentence_and_not_the_menu():
     sentence = "The wren is a small brown songbird."
     assert make_snippet(f"Home\nAbout\n{sentence}", [("owl",)]) == (sentence, ())
+    assert make_snippet(f"Owls\n{sentence}", [("owl",)]) == (f"Owls … {sentence}", ((0, 4),))
 
 
 @given(st.text("ab 鸟é\n.\x1b", max_size=600), st.text('ab 鸟é"', max_size=8))

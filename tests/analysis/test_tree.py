@@ -47,8 +47,10 @@ def test_any_editor_gives_the_same_tree(encoding, line_end):
 
 
 def test_loose_spelling_of_paths_and_lists_is_tidied():
-    (category,) = parse_tree('[[category]]\npath = " /A / B c/"\nkeywords = "x, y z"', "t")
-    assert (category.path, category.keywords) == ("A/B c", ("x", "y z"))
+    (category,) = parse_tree(
+        '[[category]]\npath = " /A / B c/"\nkeywords = "x, y z"\nconfidence = "0.6"', "t"
+    )
+    assert category == Category("A/B c", keywords=("x", "y z"), confidence=0.6)
 
 
 @pytest.mark.parametrize(

@@ -60,6 +60,7 @@ def test_the_inner_judge_can_change_its_mind_and_categories_stay():
 
 def test_what_was_learned_survives_storing_but_not_a_new_tree():
     judge, file = judge_of(), io.BytesIO()
+    judge.teach("tax", PAGES["tax"], True, "Cooking")
     for name, page in PAGES.items():
         judge.judge(name, page)
     np.savez(file, allow_pickle=False, **judge.state())
@@ -70,4 +71,5 @@ def test_what_was_learned_survives_storing_but_not_a_new_tree():
     heron = Document("text/html", "Heron", "A grey bird that hunts fish on the moor.")
     assert resumed.judge("heron", heron) == judge.judge("heron", heron)
     assert resumed.judge("heron", heron) != judge_of().judge("heron", heron)
+    assert resumed.judge("tax-2", PAGES["tax"]).categories == ("Cooking",)
     assert other.judge("tax", PAGES["tax"]).categories == ("Tax",)

@@ -5,19 +5,19 @@ description, its words, and its examples. The pages that plainly fit then show w
 category's pages share, and that corrects the fit of the rest.
 """
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 from scipy.special import expit, softmax
 
+from lagotto.analysis.examples import Examples
+from lagotto.analysis.features import BUCKETS, Features, Rows, hashed_terms, rarity_in, rows_of
 from lagotto.analysis.feedback import Profiles
-from lagotto.analysis.keywords import KeywordMatcher, Match, Wording
-from lagotto.analysis.terms import stop_terms
+from lagotto.analysis.keywords import KeywordMatcher, Wording
 from lagotto.analysis.tree import Tree, lineage
 from lagotto.analysis.vectors import Matrix, embed_pages, embed_texts, unit
 from lagotto.core.protocols import Arrays, Embedder
@@ -37,8 +37,6 @@ _UNRIVALLED_FIT = 0.45
 """A fit this good earns a place however well another category fits."""
 _TITLE_WEIGHT = 0.5
 _FEEDBACK = {"meaning": 0.5, "terms": 2.0}
-_BUCKETS = 1 << 14
-_TERMS_READ = 1000
 
 
 class Assignment(NamedTuple):
@@ -54,16 +52,6 @@ class Sorting(NamedTuple):
     """Best first, without the parents that they imply."""
     nearness: float
     """The best score, even if it is too low for a place."""
-
-
-class Features(NamedTuple):
-    """As much of a page as the classifier needs."""
-
-    url: str
-    vector: Matrix
-    buckets: NDArray[np.int32]
-    counts: Matrix
-    matches: dict[int, Match]
 
 
 class _Fit(NamedTuple):
@@ -84,9 +72,8 @@ class Classifier:
         )
         self._matcher = KeywordMatcher(tree)
         self._meanings = _meanings(tree, embedder) if embedder else np.zeros((len(tree), 0))
-        self._examples: dict[int, dict[str, Features]] = {}
-        self._told: dict[str, dict[int, bool]] = {}
-        self._rarity: Matrix = np.ones(_BUCKETS, np.float32)
+        self._examples = Examples(self._paths)
+        self._rarity: Matrix = np.ones(BUCKETS, np.float32)
         self._profiles: dict[str, Profiles] = {}
         self._learned: set[str] = set()
 
@@ -104,28 +91,18 @@ class Classifier:
                 vector = embed_pages(self._embedder, [(title, text)])[0]
             vector = unit(vector + _TITLE_WEIGHT * embed_texts(self._embedder, [title[:200]])[0])
         wording = Wording.of(title, text)
-        first = (wording.title + wording.sentences + wording.rest)[:_TERMS_READ]
-        common = stop_terms()
-        counts = Counter(crc32(term.encode()) % _BUCKETS for term in first if term not in common)
-        buckets = np.fromiter(counts, np.int32)
-        weights = 1 + np.log(np.fromiter(counts.values(), np.float32))
-        return Features(url, vector, buckets, weights, self._matcher.match(wording))
+        return Features(url, vector, *hashed_terms(wording), self._matcher.match(wording))
 
     def teach(self, page: Features, path: str, belongs: bool = True) -> None:
         """Take a page as an example of a category, or keep it out of one."""
-        number = self._paths.index(path)
-        self._told.setdefault(page.url, {})[number] = belongs
-        self._examples.setdefault(number, {}).pop(page.url, None)
-        if belongs:
-            self._examples[number][page.url] = page
+        self._examples.add(page, path, belongs)
 
     def learn(self, pages: Sequence[Features]) -> None:
         """Learn from a sample of the crawl, in place of any earlier one."""
         if not pages:
             return
-        holders = np.bincount(np.concatenate([page.buckets for page in pages]), minlength=_BUCKETS)
-        self._rarity = np.log((len(pages) + 2) / (holders + 1)).astype(np.float32)
-        rows = self._rows(pages)
+        self._rarity = rarity_in(pages)
+        rows = rows_of(pages, self._rarity)
         membership = _membership(self._fit(pages, rows).total)
         self._profiles = {kind: Profiles.learn(rows[kind], membership) for kind in rows}
         self._learned = {page.url for page in pages}
@@ -133,7 +110,7 @@ class Classifier:
     def sort(self, pages: Sequence[Features]) -> list[Sorting]:
         if not pages:
             return []
-        rows = self._rows(pages)
+        rows = rows_of(pages, self._rarity)
         fit = self._fit(pages, rows)
         likeness = self._likeness(pages, rows, fit)
         margin = fit.total + likeness - self._needed_fit()
@@ -143,7 +120,7 @@ class Classifier:
         scores = np.maximum(expit(margin.astype(np.float64) / _SCORE_SCALE), fit.keywords)
         sortings = []
         for row, page in enumerate(pages):
-            told = self._told.get(page.url, {})
+            told = self._examples.told(page.url)
             scores[row, list(told)] = list(told.values())
             empty = not len(page.buckets) and not told
             placed = tuple(
@@ -158,46 +135,35 @@ class Classifier:
         return sortings
 
     def state(self) -> Arrays:
-        learned = {
-            f"{kind}.{name}": array
-            for kind, profiles in self._profiles.items()
-            for name, array in profiles._asdict().items()
-        }
-        return {"identity": self._identity(), "rarity": self._rarity, **learned} if learned else {}
+        parts = {kind: profiles._asdict() for kind, profiles in self._profiles.items()}
+        parts["examples"] = dict(self._examples.state())
+        arrays = {f"{part}.{name}": parts[part][name] for part in parts for name in parts[part]}
+        return {"identity": self._identity(), "rarity": self._rarity, **arrays}
 
     def load(self, state: Arrays) -> None:
-        """Go on from `state`, unless it was learned for another tree or model."""
-        if "identity" in state and np.array_equal(state["identity"], self._identity()):
+        """Go on from `state`. Of another tree's or model's, only the examples are taken."""
+        parts: dict[str, dict[str, Any]] = defaultdict(dict)
+        for key, array in state.items():
+            part, _, name = key.rpartition(".")
+            parts[part][name] = array
+        same_tree, same_model = state["identity"] == self._identity()
+        if "examples" in parts:
+            blank = None if same_model else np.zeros(self._meanings.shape[1], np.float32)
+            self._examples.load(parts["examples"], blank)
+        if same_tree and same_model:
             self._rarity = state["rarity"]
-            self._profiles = {
-                kind: Profiles(*(state[f"{kind}.{name}"] for name in Profiles._fields))
-                for kind in _FEEDBACK
-                if f"{kind}.mean" in state
-            }
+            self._profiles = {kind: Profiles(**parts[kind]) for kind in _FEEDBACK if kind in parts}
 
     def _identity(self) -> NDArray[np.int64]:
-        model = self._embedder.name if self._embedder else ""
-        return np.array([crc32(repr((self.tree, model)).encode())], np.int64)
+        names = (repr(self.tree), self._embedder.name if self._embedder else "")
+        return np.array([crc32(name.encode()) for name in names], np.int64)
 
-    def _rows(self, pages: Sequence[Features]) -> dict[str, Any]:
-        """The pages as unit rows: of TF-IDF weights, and of meaning if there is a model."""
-        weights = [unit(page.counts * self._rarity[page.buckets]) for page in pages]
-        starts = np.cumsum([0, *map(len, weights)])
-        buckets = np.concatenate([page.buckets for page in pages])
-        shape = (len(pages), _BUCKETS)
-        rows = {"terms": sparse.csr_array((np.concatenate(weights), buckets, starts), shape=shape)}
-        if self._embedder:
-            rows["meaning"] = np.stack([page.vector for page in pages])
-        return rows
-
-    def _fit(self, pages: Sequence[Features], rows: dict[str, Any]) -> _Fit:
-        keywords, names, meaning, example = np.zeros((4, len(pages), len(self.tree)), np.float32)
+    def _fit(self, pages: Sequence[Features], rows: Rows) -> _Fit:
+        keywords, names, meaning = np.zeros((3, len(pages), len(self.tree)), np.float32)
         for row, page in enumerate(pages):
             for number, match in page.matches.items():
                 keywords[row, number], names[row, number] = match.keywords, match.name
-        for number, examples in self._examples.items():
-            if examples:
-                example[:, number] = _fit_by_example(rows, self._rows(list(examples.values())))
+        example = self._examples.fit(rows, self._rarity)
         words = np.maximum(keywords, names)
         if self._embedder:
             meaning = rows["meaning"] @ self._meanings.T
@@ -206,7 +172,7 @@ class Classifier:
             total = np.maximum(2 * _NEEDED_FIT * words, example)
         return _Fit(total, meaning, example, keywords)
 
-    def _likeness(self, pages: Sequence[Features], rows: dict[str, Any], fit: _Fit) -> Matrix:
+    def _likeness(self, pages: Sequence[Features], rows: Rows, fit: _Fit) -> Matrix:
         membership = _membership(fit.total)
         learned = np.array([[page.url in self._learned] for page in pages], np.float32)
         likeness = np.zeros_like(fit.total)
@@ -230,7 +196,7 @@ class Classifier:
     def _evidence(
         self, page: Features, number: int, fit: _Fit, likeness: Matrix, row: int
     ) -> Iterator[str]:
-        if number in self._told.get(page.url, ()):
+        if number in self._examples.told(page.url):
             yield "given as an example"
             return
         if number in page.matches:
@@ -252,14 +218,6 @@ def _meanings(tree: Tree, embedder: Embedder) -> Matrix:
         (1.0, [", ".join((*category.keywords, *category.synonyms)) for category in tree]),
     )
     return unit(np.sum([weight * embed_texts(embedder, texts) for weight, texts in parts], axis=0))
-
-
-def _fit_by_example(pages: dict[str, Any], examples: dict[str, Any]) -> Matrix:
-    """Cosines with the mean example, put on the scale of a fit."""
-    cosines = {kind: pages[kind] @ unit(examples[kind].mean(axis=0)) for kind in pages}
-    if "meaning" in cosines:
-        return np.asarray(0.8 * cosines["meaning"] + 0.5 * cosines["terms"])
-    return np.asarray(2.5 * cosines["terms"])
 
 
 def _membership(fit: Matrix) -> Matrix:

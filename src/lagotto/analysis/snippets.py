@@ -41,10 +41,14 @@ def make_snippet(text: str, phrases: Sequence[Phrase]) -> Snippet:
                 best, most = (passage, found, first.start), worth
         if most > len(phrases):
             break
-    if best:
-        return _cut(*best)
-    sentences, others = split_prose(text)
-    return _cut(" ".join((sentences or others)[: 2 * _LENGTH].split()), [], 0)
+    passage, found, focus = best or ("", [], 0)
+    if len(passage) < _LEAD_IN and not is_prose(passage):  # A heading or a menu says too little.
+        sentences, others = split_prose(text)
+        opening = " ".join((sentences or others)[: 2 * _LENGTH].split())
+        if not opening.startswith(passage):
+            opening = f"{passage} … {opening}"
+        passage = opening
+    return _cut(passage, found, focus)
 
 
 def _matching_passages(text: str, phrases: Sequence[Phrase]) -> Iterator[tuple[str, list[_Found]]]:

@@ -193,6 +193,8 @@ def _synonyms(value: object) -> dict[str, tuple[str, ...]]:
 
 
 def _confidence(value: object) -> float:
+    if isinstance(value, str) and re.fullmatch(r"\d*\.?\d+", value.strip()):
+        value = float(value)
     if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value <= 1:
         raise UsageError(f"needs a number from 0 to 1, like 0.6, not {value!r:.60}.")
     return float(value)

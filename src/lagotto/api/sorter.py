@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
-from lagotto.analysis.classifier import Classifier, Features, Sorting
+from lagotto.analysis.classifier import Classifier, Sorting
+from lagotto.analysis.features import Features
 from lagotto.analysis.tree import Tree
 from lagotto.api.analysing import log
 from lagotto.core.protocols import Embedder

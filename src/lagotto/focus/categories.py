@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 import orjson
 
-from lagotto.analysis.classifier import Assignment, Classifier, Features, Sorting
+from lagotto.analysis.classifier import Assignment, Classifier, Sorting
+from lagotto.analysis.features import Features
 from lagotto.analysis.tree import parse_tree
 from lagotto.core.protocols import Arrays, Brief, Judge
 from lagotto.core.records import Document, Verdict
@@ -40,8 +41,7 @@ class CategoryJudge(Judge):
     def teach(self, url: str, document: Document, wanted: bool, category: str = "") -> None:
         if category:
             page = self._classifier.read(url, document.title, document.text)
-            for path in {category} & {listed.path for listed in self.tree}:
-                self._classifier.teach(page, path, wanted)
+            self._classifier.teach(page, category, wanted)
         elif self._inner:
             self._inner.teach(url, document, wanted)
 
@@ -62,7 +62,8 @@ class CategoryJudge(Judge):
 
     def load(self, state: Arrays, warm: bool = False) -> None:
         own = {name: array for name, array in state.items() if name.startswith(_PREFIX)}
-        self._classifier.load({name.removeprefix(_PREFIX): own[name] for name in own})
+        if own:
+            self._classifier.load({name.removeprefix(_PREFIX): own[name] for name in own})
         if self._inner and len(own) < len(state):
             self._inner.load({name: state[name] for name in state if name not in own}, warm)
 

@@ -37,6 +37,14 @@ _ADD = """INSERT INTO anchors VALUES (?, ?, ?)
 _TAKE = "UPDATE anchors SET pages = pages + ?3 WHERE target = ?1 AND text = ?2"
 
 
+def can_follow(db: sqlite3.Connection, folder: Folder, changed: Sequence[int]) -> bool:
+    """False if a version that was counted has been pruned: its links cannot be taken back."""
+    query = "SELECT fetch FROM sources WHERE url_id IN (SELECT value FROM json_each(?)) AND fetch"
+    counted = [seq for (seq,) in db.execute(query, (str(list(changed)),))]
+    kept = "SELECT count(*) FROM fetches WHERE seq IN (SELECT value FROM json_each(?))"
+    return bool(folder.value(kept, str(counted)) == len(counted))
+
+
 def follow(db: sqlite3.Connection, folder: Folder, changed: Sequence[int]) -> None:
     """Count the links of these URLs' latest versions, in place of those counted before."""
     pages = pages_by_id(folder, changed)

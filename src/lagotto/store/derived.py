@@ -27,7 +27,7 @@ IS_PAGE = "fetches.status BETWEEN 200 AND 299"
 
 _LARGE_CRAWL = 10_000
 _SLACK = 0.05
-_POSITION = """SELECT (SELECT coalesce(max(seq), 0) FROM fetches),
+_POSITION = """SELECT (SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'fetches'),
     (SELECT coalesce(max(number), 0) FROM edits)"""
 
 

@@ -51,7 +51,7 @@ def current_searcher(folder: Folder, progress: Progress) -> tantivy.Searcher:
         return index.searcher()
     with derived.building(path):
         now, reached, index = Position.of(folder), ledger.position(), _open(path)
-        if not (index and reached and reached.leads_to(now)):
+        if not (index and reached and _can_go_on(ledger, folder, reached, now)):
             derived.clear(path)
             (path / "tantivy").mkdir()
             index = tantivy.Index(schema(), str(path / "tantivy"))
@@ -65,6 +65,12 @@ def current_searcher(folder: Folder, progress: Progress) -> tantivy.Searcher:
             ledger.advance(now)
             index.reload()
         return index.searcher()
+
+
+def _can_go_on(ledger: Ledger, folder: Folder, reached: Position, now: Position) -> bool:
+    with ledger.connect() as db:
+        changed = derived.changed_urls(folder, reached, now)
+        return reached.leads_to(now) and anchors.can_follow(db, folder, changed)
 
 
 def _open(path: Path) -> tantivy.Index | None:
