@@ -43,6 +43,10 @@ class Orders:
     shortest: Sequence[tuple[str, float]]
     longest: Sequence[tuple[str, float]]
 
+    @property
+    def counts_pages(self) -> bool:
+        return self.unit in ("pages", "share")
+
 
 class _Purse(Limits):
     """The round's budget, in place of the crawl's limits."""
@@ -69,12 +73,17 @@ class _Purse(Limits):
             return self.downloaded + _HEADER_BYTES * self.requests
         return self.requests
 
+    def affords(self, cost: float, limit: float) -> bool:
+        """Time is not set aside beforehand, since many requests share it."""
+        if self._orders.unit == "seconds":
+            return self.spent() < limit
+        return self.spent() + self._revisits.reserved + cost <= limit
+
     def has_room(self) -> bool:
-        """Whether a new page may be begun. Its size is not known, so those go one by one."""
-        left = self._orders.allowance - self.spent()
-        if self._orders.unit == "bytes":
-            return left > 0 and not self.taken
-        return left > 0 if self._orders.unit == "seconds" else left >= self.taken + 1
+        """Whether a new page may be begun. In bytes its cost is unknown, so those go one by one."""
+        if self._orders.unit == "bytes" and self.taken:
+            return False
+        return self.affords(self.taken + 1, self._orders.allowance)
 
     def reached(self, seconds: float) -> Ending | None:
         return self.ending
@@ -89,8 +98,8 @@ class Round(Extension):
         self.purse = engine.limits = _Purse(engine, self.revisits, orders)
         engine.extensions += [self.revisits, self]
         self._discovering = False
-        self._queue: deque[int] = deque()
-        self._costs: Floats = np.zeros(0)
+        self._queue: deque[tuple[int, float]] = deque()
+        """The id and the cost of each page to revisit, best first."""
         self._steps = self._run()
         # What a crawl has queued is left to `resume`. What a round has queued waits for the next.
         mark, found = self._store.meta("found_by_refresh", (0, None))
@@ -114,7 +123,7 @@ class Round(Extension):
 
     def _run(self) -> Iterator[None]:
         """The whole round. It goes on to its next `yield` at each turn of the engine's loop."""
-        orders, counted = self._orders, self._orders.unit in ("pages", "share")
+        orders, counted = self._orders, self._orders.counts_pages
         if self._mark < self._store.totals.found:
             left_over = self._store.db.execute(_LEFT_OVER, (self._mark,))
             self.engine.frontier.hold([id for (id,) in left_over])
@@ -122,7 +131,9 @@ class Round(Extension):
         listings.start(max(_FEWEST_LISTINGS, int(orders.allowance) if counted else 0))
         while listings.pending and not self._out_of_time(orders.allowance / 2):
             yield
-        self._plan()
+        self._schedule.catch_up()
+        now, delay = self.engine.clock.wall() / DAY, self.engine.settings.delay
+        self._queue.extend(plan_round(self._schedule, orders, now, delay))
         reserve = orders.new_share * orders.allowance
         if counted:
             # Rounded up in some rounds and down in others, so that small budgets share fairly.
@@ -131,46 +142,28 @@ class Round(Extension):
             yield from self._revisit(limit)
             if orders.new_share:
                 yield from self._discover()
+        self.revisits.settle()
         self.purse.ending = "exhausted"
-
-    def _plan(self) -> None:
-        schedule, orders = self._schedule, self._orders
-        schedule.catch_up()
-        counted = orders.unit in ("pages", "share")
-        rows, self._costs = plan_round(
-            schedule,
-            orders,
-            self.engine.clock.wall() / DAY,
-            self.engine.settings.delay,
-            _SPARE * int(orders.allowance) + 100 if counted else len(schedule.ids),
-        )
-        self._queue.extend(rows)
 
     def _revisit(self, limit: float) -> Iterator[None]:
         """Go down the ranking until `limit` is spent, passing over the pages that do not fit."""
-        revisits, ids = self.revisits, self._schedule.ids
-        timed = self._orders.unit == "seconds"
-        rows: dict[int, int] = {}
-        too_dear: list[int] = []
+        revisits, queue = self.revisits, self._queue
+        too_dear = []
         while not self._out_of_time(limit):
-            if len(revisits.pending) <= len(rows) // 2 or not revisits.under_way():
-                rows = {id: rows[id] for id in revisits.pending if id in rows}
-                left = limit - self.purse.spent() - self._costs[list(rows.values())].sum()
-                while self._queue and revisits.under_way() < _WINDOW and (timed or left >= 1):
-                    if not timed and self._costs[self._queue[0]] > left:
-                        if revisits.under_way():
-                            break
-                        too_dear.append(self._queue.popleft())
-                    elif revisits.submit(id := int(ids[row := self._queue.popleft()])):
-                        rows[id], left = row, left - self._costs[row]
-                if not revisits.under_way():
+            room = _WINDOW - revisits.under_way()
+            for _ in range(min(room, len(queue))):
+                if not self.purse.affords(queue[0][1], limit):
                     break
-            yield
-        unsent = revisits.withdraw()
-        self._queue.extendleft(reversed(too_dear + [rows[id] for id in rows if id in unsent]))
+                revisits.submit(*queue.popleft())
+            if revisits.under_way():
+                yield
+            elif not queue:
+                break
+            elif not self.purse.affords(queue[0][1], limit):
+                too_dear.append(queue.popleft())
+        queue.extendleft(reversed(too_dear + revisits.withdraw()))
         while revisits.under_way() and not self._out_of_time(self._orders.allowance):
             yield
-        revisits.settle()
 
     def _discover(self) -> Iterator[None]:
         """Let the engine crawl the new links, as it would any, while the budget lasts."""
@@ -187,9 +180,9 @@ class Round(Extension):
 
 
 def plan_round(
-    schedule: Schedule, orders: Orders, now: float, delay: float, most: int
-) -> tuple[list[int], Floats]:
-    """The rows of the `most` pages best worth a revisit, best first, and every row's cost."""
+    schedule: Schedule, orders: Orders, now: float, delay: float
+) -> Iterator[tuple[int, float]]:
+    """The id and the cost of the pages that a round may get to, those worth most first."""
     history = schedule.history
     # After the clock has been put back, no page may be left waiting for its last visit to come.
     np.minimum(history.visited, now, out=history.visited)
@@ -204,7 +197,9 @@ def plan_round(
         shortest=intervals(orders.shortest, schedule.urls(), 0),
         longest=np.where(schedule.misses, np.inf, intervals(orders.longest, schedule.urls())),
     )
-    return ranking(schedule.policy, history, now, terms, most).tolist(), costs
+    most = _SPARE * int(orders.allowance) + 100 if orders.counts_pages else len(history)
+    rows = ranking(schedule.policy, history, now, terms, most)
+    return zip(schedule.ids[rows].tolist(), costs[rows].tolist(), strict=True)
 
 
 def _importance(schedule: Schedule, kind: str) -> Floats | float:

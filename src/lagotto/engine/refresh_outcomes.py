@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from lagotto.core.records import Headers, Request, Response, Visit
 from lagotto.core.urls import host_of
@@ -32,12 +32,20 @@ def conditions(etag: str, last_modified: str) -> Headers:
     return [(name, value) for name, value in pairs if value.isprintable() and 0 < len(value) < 999]
 
 
+class _Pending(NamedTuple):
+    job: Job
+    row: UrlRow
+    old: Fetch
+    cost: float
+
+
 class Revisits(Extension):
     def __init__(self, engine: Engine, round: int) -> None:
         super().__init__(engine)
         self._store, self._round = engine.store, round
-        self.pending: dict[int, tuple[Job, UrlRow, Fetch]] = {}
-        """By URL id: the job, and the page as it was."""
+        self._pending: dict[int, _Pending] = {}
+        self.reserved = 0.0
+        """What the revisits that are not finished are expected to cost."""
         self.outcomes: Counter[Outcome] = Counter()
         self.sent = 0
         """How many of the finished revisits took a request."""
@@ -45,47 +53,47 @@ class Revisits(Extension):
         self._answering: set[str] = set()
         self._missing: dict[str, list[tuple[Job, Response, Reading]]] = {}
 
-    def submit(self, url_id: int) -> bool:
+    def submit(self, url_id: int, cost: float) -> None:
         """Ask for a page again, unless it is no longer one or a rule is against it."""
         engine, row = self.engine, self._store.url_row(url_id)
         if not row or row.state != State.FETCHED:
-            return False
+            return
         fetch, candidate = versions.version(self._store, row.fetch), row.candidate()
         assert fetch
         scope, named = engine.discovery.scope, candidate.purpose in ("seed", "example")
         if rule := scope.barred(row.url) if named else scope.refusal(row.url):
             self._log(url_id, Outcome.FAILED, fetch.seq, note=rule)
-            return False
+            return
         # That a script's shell is unchanged says nothing about the page that it builds.
         reliable = versions.is_present(fetch) and fetch.rendered is None and not fetch.error
         request = Request(row.url, conditions(fetch.etag, fetch.last_modified) if reliable else [])
         request.want = "target" if candidate.purpose == "target" else "page"
         candidate.purpose = "revisit"
         job = Job(request, candidate, retries=engine.settings.retries)
-        self.pending[url_id] = job, row, fetch
+        self._pending[url_id] = _Pending(job, row, fetch, cost)
+        self.reserved += cost
         engine.traffic.submit(job)
-        return True
 
-    def withdraw(self) -> set[int]:
-        """Take back the revisits that are still waiting for their host. Returns their ids."""
-        unsent = {job for job, _, _ in self.pending.values() if not job.tries}
-        withdrawn = set()
+    def withdraw(self) -> list[tuple[int, float]]:
+        """Take back the revisits that still wait for their host. Returns their ids and costs."""
+        unsent, waiting = {p.job for p in self._pending.values() if not p.job.tries}, set[Job]()
         for host in map(self.engine.hosts.get, {job.landing.host for job in unsent}):
-            withdrawn |= {job.landing.id for job in host.urgent or () if job in unsent}
+            waiting |= unsent.intersection(host.urgent or ())
             host.urgent = [job for job in host.urgent or () if job not in unsent]
-        for url_id in withdrawn:
-            del self.pending[url_id]
+        withdrawn = [(id, p.cost) for id, p in self._pending.items() if p.job in waiting]
+        for url_id, _ in withdrawn:
+            self.reserved -= self._pending.pop(url_id).cost
         return withdrawn
 
     def under_way(self) -> int:
-        return len(self.pending) - sum(map(len, self._missing.values()))
+        return len(self._pending) - sum(map(len, self._missing.values()))
 
     def tick(self) -> None:
         # A redirect to a page that is known already ends without a word to any extension.
         for url_id in list(self._redirected):
             row = self._store.url_row(url_id)
             if row and row.redirect is not None:
-                self._count(row.url, self.pending[url_id][2], -1)
+                self._count(row.url, self._pending[url_id].old, -1)
                 self._finish(url_id, Outcome.GONE, note=f"moved to {self._store.url(row.redirect)}")
 
     def before_commit(self) -> None:
@@ -109,7 +117,7 @@ class Revisits(Extension):
     def intercept(self, job: Job, response: Response, reading: Reading) -> bool:
         if (page := job.landing).purpose != "revisit":
             return False
-        old, status = self.pending[page.id][2], response.status
+        old, status = self._pending[page.id].old, response.status
         found = (200 <= status < 300 and not reading.dud) or status == 304
         if found:
             self._answering.add(page.host)
@@ -133,11 +141,11 @@ class Revisits(Extension):
 
     def visited(self, visit: Visit, response: Response) -> None:
         page = None if visit.document.listing else self._store.page(visit.id)
-        if visit.id not in self.pending:
+        if visit.id not in self._pending:
             if page and versions.is_present(page.fetch):
                 self._log(visit.id, Outcome.NEW, None, page.fetch.seq)
             return
-        _, row, old = self.pending[visit.id]
+        _, row, old, _ = self._pending[visit.id]
         self._count(row.url, old, -1)
         if page is None:
             self._finish(visit.id, Outcome.GONE, note="it is now a sitemap or a feed")
@@ -209,7 +217,8 @@ class Revisits(Extension):
     def _finish(
         self, url_id: int, outcome: Outcome, after: int | None = None, note: str = ""
     ) -> None:
-        job, _, old = self.pending.pop(url_id)
+        job, _, old, cost = self._pending.pop(url_id)
+        self.reserved -= cost
         self._redirected.discard(url_id)
         self.sent += bool(job.tries)
         if outcome == Outcome.GONE and not versions.is_present(old):

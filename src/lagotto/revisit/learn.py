@@ -41,7 +41,9 @@ class Learn(Stored, Policy):
 
     def observe(self, history: History, visits: Visits) -> None:
         own = self._settled(history)[visits.pages] * aged_time(history, visits.times, visits.pages)
-        hazards = own + self.bursts.observe(history, visits, own)
+        # A page that was visited because it was flagged is no fair sample of its neighbours.
+        explained = own + self.trust.alarms(history, visits.pages)
+        hazards = own + self.bursts.observe(history, visits, explained)
         share = OWN_SHARE + (1 - OWN_SHARE) * np.expm1(-own) / np.expm1(-hazards)
         self.rates.observe(history, visits, own, share)
         self.trust.observe(history, visits, hazards)

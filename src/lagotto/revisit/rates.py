@@ -43,7 +43,9 @@ class Rates(Stored):
         rates *= (self.changes.sum() + 1) / (self.exposure @ rates + USUAL_LIFETIME)
         for kind in (SITE, FOLDER, FAMILY):
             groups = history.groups[:, kind]
-            sums: list[Any] = [np.bincount(groups, n) for n in (self.changes, self.exposure * rates)]
+            sums: list[Any] = [
+                np.bincount(groups, n) for n in (self.changes, self.exposure * rates)
+            ]
             rates *= _factors(*sums)[groups]
         return rates * _factors(self.changes, self.exposure * rates)
 

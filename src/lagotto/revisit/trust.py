@@ -29,14 +29,21 @@ class Trust(Stored):
 
     def hazards(self, history: History, hazards: Floats) -> Floats:
         """`hazards` in the light of what is claimed now."""
-        sites, alarm = self._sites(history), np.zeros(len(history))
+        sites = self._sites(history)
         for source in (SITEMAP, FEED):
-            if not (covered := ~np.isnan(history.claimed[:, source])).any():
-                continue
-            flagged = history.flagged(source)
-            alarm -= flagged * np.log1p(-self._precision(source))[sites]
-            hazards = np.where(covered & ~flagged, self._silence(source)[sites] * hazards, hazards)
-        return hazards + alarm
+            if (covered := ~np.isnan(history.claimed[:, source])).any():
+                silence = self._silence(source)[sites]
+                hazards = np.where(covered & ~history.flagged(source), silence * hazards, hazards)
+        return hazards + self.alarms(history, slice(None))
+
+    def alarms(self, history: History, pages: Ints | slice) -> Floats:
+        """The hazard that the flags on these pages add."""
+        sites = self._sites(history)[pages]
+        alarms = np.zeros(len(sites))
+        for source in (SITEMAP, FEED):
+            if (flagged := history.flagged(source, pages)).any():
+                alarms -= flagged * np.log1p(-self._precision(source))[sites]
+        return alarms
 
     def hunch(self, history: History) -> Floats:
         """A factor on each page's rate, from how long it had been quiet at its last visit.

@@ -55,7 +55,7 @@ def prune(
     _forget_versions(store, by_file.get(None, []))
     compact(store, doomed, lambda number: _forget_versions(store, by_file.get(number, [])))
     store.commit()
-    db.executescript("COMMIT; VACUUM; PRAGMA wal_checkpoint(TRUNCATE); BEGIN IMMEDIATE")
+    db.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE); BEGIN IMMEDIATE")
     return len(old), pages, max(0, size - _size(store.path))
 
 
