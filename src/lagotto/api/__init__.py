@@ -1,16 +1,30 @@
 """The public Python interface, which wires the parts together. `lagotto` hands these names on."""
 
 from lagotto.api.categories import Assignment, CategorizedPage, CategoryCount
+from lagotto.api.changes import Change, Version
+from lagotto.api.cluster import ClusterStatus, cluster_status, collect
+from lagotto.api.compare import Trial, compare
 from lagotto.api.facade import Crawl, open
+from lagotto.api.freshness import Freshness, Pruned
+from lagotto.api.hubs import Seed
 from lagotto.api.importing import import_warc
 from lagotto.api.links import BrokenLink, LinkGraph, PageLink
 from lagotto.api.page import Page
 from lagotto.api.ranking import RankedHost, RankedPage
+from lagotto.api.refreshing import Refreshed
 from lagotto.api.running import crawl, crawl_async, resume, resume_async
 from lagotto.api.search import SearchResult, SearchResults
+from lagotto.api.simulate import Simulation, simulate
 from lagotto.api.status import Status
 from lagotto.api.why import Explanation
-from lagotto.core.errors import FolderBusyError, FolderError, LagottoError, SeedError, UsageError
+from lagotto.core.errors import (
+    ClusterError,
+    FolderBusyError,
+    FolderError,
+    LagottoError,
+    SeedError,
+    UsageError,
+)
 from lagotto.core.protocols import Brief, Fetcher, Judge, Stale, Strategy
 from lagotto.core.records import (
     Candidate,
@@ -30,36 +44,50 @@ __all__ = [
     "Candidate",
     "CategorizedPage",
     "CategoryCount",
+    "Change",
+    "ClusterError",
+    "ClusterStatus",
     "Crawl",
     "Document",
     "Explanation",
     "Fetcher",
     "FolderBusyError",
     "FolderError",
+    "Freshness",
     "Judge",
     "LagottoError",
     "Link",
     "LinkGraph",
     "Page",
     "PageLink",
+    "Pruned",
     "RankedHost",
     "RankedPage",
+    "Refreshed",
     "Request",
     "Response",
     "SearchResult",
     "SearchResults",
+    "Seed",
     "SeedError",
     "Sighting",
+    "Simulation",
     "Stale",
     "Status",
     "Strategy",
+    "Trial",
     "UsageError",
     "Verdict",
+    "Version",
     "Visit",
+    "cluster_status",
+    "collect",
+    "compare",
     "crawl",
     "crawl_async",
     "import_warc",
     "open",
     "resume",
     "resume_async",
+    "simulate",
 ]

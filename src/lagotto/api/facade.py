@@ -3,7 +3,10 @@
 import os
 
 from lagotto.api.categories import Categorizing
+from lagotto.api.cluster import Clustering
 from lagotto.api.exports import Exporting
+from lagotto.api.freshness import Freshening
+from lagotto.api.hubs import Seeding
 from lagotto.api.links import Linking
 from lagotto.api.ranking import Ranking
 from lagotto.api.search import Searching
@@ -12,7 +15,19 @@ from lagotto.api.steering import Steering
 from lagotto.api.why import Explaining
 
 
-class Crawl(Exporting, Linking, Monitoring, Explaining, Steering, Searching, Ranking, Categorizing):
+class Crawl(
+    Exporting,
+    Linking,
+    Monitoring,
+    Explaining,
+    Steering,
+    Searching,
+    Ranking,
+    Categorizing,
+    Seeding,
+    Freshening,
+    Clustering,
+):
     """A crawl folder. Every method works while the crawl runs, in this process or another."""
 
 

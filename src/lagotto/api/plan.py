@@ -48,6 +48,8 @@ def make_plan(
     classes = {name: values[name] for name in ("strategy", "judge") if callable(values.get(name))}
     values |= {name: getattr(made, "__name__", "custom") for name, made in classes.items()}
     settings = (earlier or Settings()).updated(values)
+    if "cluster" in values and not settings.cluster:
+        settings = dataclasses.replace(settings, store=None)
     clean = Params(settings).clean
     urls = list(dict.fromkeys(clean(parse_seed(seed)) for seed in [*given, *listed]))
     if urls and not settings.auth_origin and (settings.auth or settings.header):
@@ -83,9 +85,8 @@ def _check_together(settings: Settings) -> None:
     for name in ("timeout", "max_page_size", "max_file_size"):
         if not getattr(settings, name):
             refuse(name, "must be more than 0.")
-    for name in ("proxy", "cluster", "store"):
-        if MASK in (getattr(settings, name) or ""):
-            refuse(name, "had a password, which is never stored. Give the option again.")
+    if MASK in (settings.proxy or ""):
+        refuse("proxy", "had a password, which is never stored. Give the option again.")
     if bool(settings.login_url) != bool(settings.login_field):
         refuse("login_url", "and --login-field go together. Give both.")
     if bool(settings.cluster) != bool(settings.store):

@@ -10,18 +10,19 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, Unpack
 
+from lagotto.api.cluster import collect, coordinate
 from lagotto.api.facade import Crawl
 from lagotto.api.keywords import File, Options
 from lagotto.api.plan import Plan, Seeds, make_plan
 from lagotto.api.status import Status
-from lagotto.core.errors import SeedError, UsageError
+from lagotto.core.errors import ClusterError, SeedError, UsageError
 from lagotto.core.urls import url_id
 from lagotto.engine.assembly import assemble
 from lagotto.engine.extension import Extension
 from lagotto.engine.loop import Engine
 from lagotto.store import writer
 from lagotto.store.folder import Folder
-from lagotto.store.schema import State
+from lagotto.store.schema import DATABASE, State
 from lagotto.store.writer import Writer
 
 Progress = Callable[[Status], None]
@@ -118,7 +119,7 @@ def _crawl(seeds: Seeds, out: File | None, options: Mapping[str, Any], watcher: 
     writer.create(path, meta)
     try:
         return _run(path, dataclasses.replace(plan, seeds=[]), False, watcher)
-    except UsageError:
+    except (UsageError, ClusterError):
         # A setting that only its part could check was wrong: let the command be typed again.
         with Crawl(path) as stillborn:
             began = stillborn.status().pages
@@ -137,6 +138,9 @@ def _remove(path: Path, keep_folder: bool) -> None:
 def _resume(
     path: File, seeds: Seeds, retry: bool, options: Mapping[str, Any], watcher: _Watcher
 ) -> Crawl:
+    cluster, store = options.get("cluster"), options.get("store")
+    if cluster and store and not (Path(path).expanduser() / DATABASE).exists():
+        collect(path, cluster=cluster, store=store)
     with Crawl(path) as earlier:
         settings = earlier._folder.settings()
     plan = make_plan(seeds, options, settings, quiet=watcher.progress is None)
@@ -164,7 +168,8 @@ def _run(path: Path, plan: Plan, retry: bool, watcher: _Watcher) -> Crawl:
         store = stack.enter_context(Writer(path))
         if plan.tree is not None:
             store.set_meta("tree", plan.tree)
-        engine = stack.enter_context(assemble(store, plan.settings, plan.parts))
+        build = coordinate if plan.settings.cluster else assemble
+        engine = stack.enter_context(build(store, plan.settings, plan.parts))
         if plan.seeds:
             engine.commands.add_seeds(plan.seeds)
         if retry or store.meta("ended") == "seeds":
@@ -217,7 +222,7 @@ def _seed_problem(folder: Folder) -> str | None:
         if problem.startswith("robots.txt: "):
             problem = f"its robots.txt forbids it ({problem[12:]}). Start from another page"
         problems.append(f"{seed}: {problem.rstrip('.')}.")
-    if len(problems) == 1:
-        return f"Could not fetch {problems[0]}"
+    if len(problems) < 2:
+        return f"Could not fetch {problems[0]}" if problems else None
     more = [f"and {len(problems) - 5:,} more."] * (len(problems) > 5)
     return "\n  ".join(["No seed could be fetched:", *problems[:5], *more])

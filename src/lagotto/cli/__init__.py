@@ -13,6 +13,7 @@ from lagotto.core.settings import VERSION
 
 SECTIONS = {
     "Crawl": {
+        "demo": "demo:demo",
         "crawl": "crawling:crawl",
         "resume": "crawling:resume",
     },
@@ -31,7 +32,23 @@ SECTIONS = {
         "categories": "categories:categories",
         "export": "exporting:export",
         "links": "links:links",
+        "seeds": "seeds:seeds",
         "import": "exporting:import_",
+    },
+    "Keep fresh": {
+        "refresh": "freshness:refresh",
+        "watch": "freshness:watch",
+        "changes": "freshness:changes",
+        "prune": "freshness:prune",
+    },
+    "Experiment": {
+        "compare": "compare:compare",
+        "simulate": "simulating:simulate",
+    },
+    "Serve and scale": {
+        "serve": "serve:serve",
+        "mcp": "serve:mcp",
+        "cluster": "cluster:cluster",
     },
 }
 COMMANDS = {name: place for section in SECTIONS.values() for name, place in section.items()}

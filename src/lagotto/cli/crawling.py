@@ -83,11 +83,12 @@ def resume(
     on in its own process.
     """
     starts, options = _all_seeds(seeds, lists), given(options)
-    with lagotto.open(folder) as earlier:
-        if earlier.status().state == "paused" and not (starts or options or retry):
-            earlier.unpause()
-            warn("The paused crawl is going on.")
-            return
+    if not (starts or options or retry):
+        with lagotto.open(folder) as earlier:
+            if earlier.status().state == "paused":
+                earlier.unpause()
+                warn("The paused crawl is going on.")
+                return
 
     def run(progress: Any) -> Crawl:
         return lagotto.resume(folder, starts, retry=retry, progress=progress, **options)

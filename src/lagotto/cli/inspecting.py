@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 import lagotto
+from lagotto.cli.freshness import freshness_rows
 from lagotto.cli.output import folder_argument, json_option, say, say_json, say_table
 from lagotto.cli.summary import ending_of
 from lagotto.core.units import format_duration, format_size
@@ -42,14 +43,28 @@ def _totals(now: Status) -> list[tuple[str, str]]:
 
 @click.command()
 @folder_argument
+@click.option(
+    "--wanted-freshness",
+    metavar="0..1",
+    default="0.95",
+    help="After a refresh, say what budget this would need. Default: 0.95.",
+)
+@click.option(
+    "--grace",
+    metavar="TIME",
+    default="1d",
+    help="How long a copy may lag and still count as current. Default: 1d.",
+)
 @json_option
-def status(folder: Path, as_json: bool) -> None:
+def status(folder: Path, wanted_freshness: Any, grace: str, as_json: bool) -> None:
     """Show how a crawl is doing, what it refused and what it has learned."""
-    now = lagotto.open(folder).status()
+    crawl = lagotto.open(folder)
+    now, fresh = crawl.status(), crawl.freshness(wanted=wanted_freshness, grace=grace)
     if as_json:
-        say_json(now)
+        say_json(vars(now) | {"freshness": fresh})
         return
     say_table(_totals(now))
+    _section("Freshness, estimated", freshness_rows(fresh) if fresh else [])
     _section("Not fetched, by rule", [(number, rule) for rule, number in now.refused.items()])
     _section("Learned", [(line,) for line in now.learned])
     _section("Latest finds", [(f"{f.relevance:.2f}", f.url, f.title) for f in now.latest_finds])

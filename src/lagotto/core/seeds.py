@@ -14,6 +14,8 @@ from lagotto.core.urls import MAX_URL_LENGTH, host_of, hostname_of, normalise
 _SCHEMES = ("http", "https", "ftp", "file")
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):(?!\d+(?:[/?#]|$))", re.I)
 _BARE_HOST = re.compile(r"(localhost|\[[\da-f:.]+]|[\w-]+(\.[\w-]+)+\.?)(:\d+)?([/?#].*)?", re.I)
+_CELL_EDGE = re.compile(r"""^[^/,;]*([,;])|^[^/]*//[^/,;]*([,;])|["/]([,;])|([,;])["\s]""")
+"""A comma or semicolon where no URL would have one."""
 _PADDING = " \t\r\n\xa0\u200b\ufeff"
 _QUOTES = (('"', '"'), ("'", "'"), ("<", ">"), ("“", "”"), ("‘", "’"))
 
@@ -74,6 +76,14 @@ def _cells(line: str, table: str | None) -> list[str]:
     return [cell.rstrip(",;") for cell in (first, *others)]
 
 
+def _separator(line: str, so_far: str | None) -> str | None:
+    """What divides a table's cells, as a heading or the first line of seeds shows it."""
+    if "://" not in line and not _is_address(line):
+        return next((mark for mark in ";,|" if mark in line), so_far)
+    found = line.count("://") < 2 and _CELL_EDGE.search(line)
+    return so_far or (found[found.lastindex or 0] if found else None)
+
+
 def parse_seed_list(text: str, name: str) -> list[str]:
     """One seed a line, or a column of a table. Comments, and headings above it, are skipped."""
     seeds: list[str] = []
@@ -82,10 +92,8 @@ def parse_seed_list(text: str, name: str) -> list[str]:
         line = raw.strip(_PADDING)
         if not line.strip(",;|\t\"' ") or line.startswith("#"):
             continue
-        if not seeds and "://" not in line and not _is_address(line):
-            table = next((mark for mark in ";,|" if mark in line), table)
-        elif not seeds and not table and (mark := re.search(r'"([,;])|([,;])["\s]|(;)', line)):
-            table = mark[mark.lastindex or 0]
+        if not seeds:
+            table = _separator(line, table)
         try:
             found = [cell for cell in _cells(line, table) if _is_address(cell)]
             if not found and (seeds or headings >= 5):

@@ -201,7 +201,7 @@ class Settings:
         return TOKEN if name == "mozilla" or TOKEN in self.agent.lower() else name
 
     def updated(self, values: Mapping[str, object]) -> "Settings":
-        """A copy with checked values. None, or `none` for a limit, puts the default back."""
+        """A copy with checked values. None, or `none` for a limit or a rule, puts the default back."""
         named = {key.replace("-", "_"): value for key, value in values.items()}
         return dataclasses.replace(self, **{n: _parse(n, value) for n, value in named.items()})
 
@@ -221,13 +221,14 @@ ADJUSTABLE = frozenset({
     "hard_focus", "min_score",
 })  # fmt: skip
 """The settings that can change while a crawl runs."""
+_CAN_BE_LIFTED = ("max_", "give_up", "min_", "allow", "deny", "proxy", "cluster", "store")
 
 
 def _parse(name: str, value: object) -> Any:
     if name not in OPTIONS:
         raise unknown("setting", name, OPTIONS, name)
     declared = OPTIONS[name]
-    if value is None or (value == "none" and name.startswith(("max_", "give_up"))):
+    if value is None or (value in ("none", ("none",)) and name.startswith(_CAN_BE_LIFTED)):
         return DEFAULTS[name]
     try:
         if DEFAULTS[name] != ():

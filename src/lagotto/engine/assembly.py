@@ -20,9 +20,11 @@ from lagotto.extract.readers import read
 from lagotto.focus.strategies import make_strategy
 from lagotto.policy.targets import guess_type
 from lagotto.store.folder import Folder
+from lagotto.store.queue import Queue
 from lagotto.store.writer import Writer
 
 log = logging.getLogger("lagotto")
+_WISH = ("topic", "target_type", "target_url", "target_text", "model", "judge")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -38,6 +40,8 @@ class Parts:
     """False to leave alone what earlier runs queued."""
     extensions: bool = True
     """False to leave out the login, the browser and forms."""
+    named: bool = True
+    """False to leave seeds and examples to another engine."""
     shared: bool = False
     quiet: bool = True
     """False to show a progress bar while the model downloads."""
@@ -155,12 +159,31 @@ def _add_extensions(engine: Engine) -> None:
             engine.extensions.append(extension(engine))
 
 
+def network_settings(settings: Settings) -> Settings:
+    """No single file may blow the whole crawl's allowance."""
+    largest = min(settings.max_file_size, settings.max_bytes or settings.max_file_size)
+    return dataclasses.replace(settings, max_file_size=largest)
+
+
 def _live_network(settings: Settings, store: Writer) -> Network:
     from lagotto.net.network import LiveNetwork
 
-    # No single file may blow the whole crawl's allowance.
-    largest = min(settings.max_file_size, settings.max_bytes or settings.max_file_size)
-    return LiveNetwork(dataclasses.replace(settings, max_file_size=largest), store.spool)
+    return LiveNetwork(network_settings(settings), store.spool)
+
+
+def _carry_over(store: Writer, settings: Settings, strategy: Strategy, judge: Judge | None) -> None:
+    """Give the learners what still holds of what earlier runs, or another crawl, learned."""
+    before, name = store.settings(), settings.strategy_name
+    new_wish = any(getattr(before, key) != getattr(settings, key) for key in _WISH)
+    if new_wish or name != before.strategy_name:
+        Queue(store.db).forget_scores()
+    if new_wish:
+        store.set_meta("taught", [])
+    if settings.warm_start and (not store.totals.pages or settings.warm_start != before.warm_start):
+        with closing(Folder(settings.warm_start)) as other:
+            recall(other, name, strategy, judge, warm=True)
+    elif not new_wish:
+        recall(store, name, strategy, judge)
 
 
 @contextmanager
@@ -170,19 +193,15 @@ def assemble(store: Writer, settings: Settings, parts: Parts | None = None) -> I
     before = store.settings()
     brief = make_brief(settings, store.meta("tree", ""), parts)
     strategy, judge = make_learners(brief, parts)
-    if settings.warm_start and (not store.totals.pages or settings.warm_start != before.warm_start):
-        with closing(Folder(settings.warm_start)) as other:
-            recall(other, settings.strategy_name, strategy, judge, warm=True)
-    else:
-        recall(store, settings.strategy_name, strategy, judge)
+    _carry_over(store, settings, strategy, judge)
     with closing(parts.network or _live_network(settings, store)) as network:
         engine = Engine(settings, store, network, strategy, judge, parts.clock, parts.backlog)
         seeds = store.meta("seeds", [])
         for seed in seeds:
             network.trust(seed)
-        if judge:
+        if judge and parts.named:
             _introduce_examples(engine, brief)
-        if not store.meta("seeded"):
+        if parts.named and not store.meta("seeded"):
             engine.discovery.add_named(seeds, "seed")
             store.set_meta("seeded", True)
         engine.commands.adopt(before)

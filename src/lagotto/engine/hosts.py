@@ -11,7 +11,9 @@ from itertools import count
 
 from lagotto.core.protocols import Clock
 from lagotto.core.records import Candidate
+from lagotto.core.seeds import parse_seed
 from lagotto.core.settings import Settings
+from lagotto.core.urls import host_of, path_of
 from lagotto.engine.job import Job
 from lagotto.policy.politeness import Pace
 from lagotto.store.queue import HostRow
@@ -71,6 +73,8 @@ class Hosts:
         self._waiting: list[tuple[float, int, Host]] = []
         self._engaged: set[Host] = set()
         self._ticket = count()
+        mapped = [parse_seed(pair.partition("=")[0]) for pair in settings.map]
+        self._on_disk = {"", *(host_of(url) for url in mapped if path_of(url) == "/")}
         self._earlier_run = clock.now() - idle_for
 
     def configure(self, settings: Settings, floor: float | None) -> None:
@@ -80,7 +84,7 @@ class Hosts:
         if lowered or (before.delay, before.per_host) != (settings.delay, settings.per_host):
             for host in self.by_name.values():
                 if host.pace:
-                    host.pace.delay = max(settings.delay, host.pace.asked_delay)
+                    host.pace.delay = max(self._delay(host), host.pace.asked_delay)
                 self.offer(host)
 
     def get(self, name: str) -> Host:
@@ -89,9 +93,12 @@ class Hosts:
             self.changed.add(host)
         return host
 
+    def _delay(self, host: Host) -> float:
+        return 0.0 if host.name in self._on_disk else self.settings.delay
+
     def pace(self, host: Host) -> Pace:
         if host.pace is None:
-            host.pace = Pace(self.settings.delay, self._earlier_run)
+            host.pace = Pace(self._delay(host), self._earlier_run)
         return host.pace
 
     def restore(self, rows: Iterable[HostRow], backlog: bool) -> None:

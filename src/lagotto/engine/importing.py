@@ -30,7 +30,8 @@ class Importer:
             self._engine.checkpoints.tick()
 
     def finish(self) -> None:
-        self._store.set_meta("seeds", list(self._seeds.values()))
+        # They draw the scope. As seeds, a stranger's archive could open private addresses.
+        self._store.set_meta("landings", list(self._seeds.values()))
         self._store.set_meta("ended", "imported")
         self._engine.checkpoints.commit(models=True)
 

@@ -99,7 +99,6 @@ class Engine:
         if not (self.paused or self._stopping or self.readers.full()):
             self.traffic.dispatch(not any(e.holds_back() for e in self.extensions))
         for response in self.network.poll(self._patience()):
-            self.store.totals.bytes += response.size
             self.traffic.answered(response)
         for job, response, reading in self.readers.finished():
             self._offer(job, response, reading)

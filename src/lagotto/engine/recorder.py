@@ -7,24 +7,17 @@ import json
 from http.client import responses as status_names
 from typing import TYPE_CHECKING
 
-from xxhash import xxh3_64_intdigest
-
 from lagotto.core.records import Document, Response, Verdict, Visit
 from lagotto.core.settings import Settings
-from lagotto.core.urls import url_id
 from lagotto.engine.job import Job
+from lagotto.engine.originals import Originals
 from lagotto.engine.reading import Reading
-from lagotto.policy.duplicates import canonical_of, same_page
 from lagotto.store import records
 from lagotto.store.claims import record_claims
 from lagotto.store.schema import Fetch, State
 
 if TYPE_CHECKING:
     from lagotto.engine.loop import Engine
-
-_SAME_KEY = """
-    SELECT url_id, fingerprint, digest FROM fingerprints JOIN fetches ON seq = fingerprints.fetch
-    WHERE key = ?"""
 
 
 def error_of(response: Response) -> str:
@@ -52,6 +45,7 @@ class Recorder:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
         self._store, self._totals = engine.store, engine.store.totals
+        self._originals = Originals(engine.store, engine.discovery.params)
 
     def record(self, job: Job, response: Response, reading: Reading) -> Visit:
         """Store a candidate's outcome: first the WARC records, then the rows."""
@@ -68,15 +62,11 @@ class Recorder:
             return Visit(page, page.id, page.url, response.status, listing, Verdict())
 
         sound = 200 <= response.status < 300 and not reading.dud
-        original, unclaimed_keys = (
-            self._original(page.id, page.url, reading) if sound else (None, [])
-        )
+        original, keys = self._originals.find(page.id, page.url, reading) if sound else (None, [])
         verdict = self._judge(job, response, document) if sound else Verdict()
         fetch = self._describe(page.id, response, reading, verdict, original, *place)
         seq = self._store.add_fetch(fetch, reading.packed_links)
-        self._store.db.executemany(
-            "INSERT OR IGNORE INTO fingerprints VALUES (?, ?)", [(k, seq) for k in unclaimed_keys]
-        )
+        self._originals.remember(keys, seq)
         self._engine.frontier.settle(page, State.FETCHED, fetch=seq)
         barren = original is not None or bool(reading.dud)
         if page.purpose != "revisit":
@@ -127,29 +117,6 @@ class Recorder:
         if job.candidate.purpose == "seed" and self._engine.discovery.scope.outside(target):
             self._engine.discovery.scope.widen(target)
             self._store.set_meta("landings", [*self._store.meta("landings", []), target])
-
-    def _original(self, id: int, url: str, reading: Reading) -> tuple[int | None, list[int]]:
-        """The page that this one repeats, or else the keys by which its own repeats are found."""
-        print_, document = reading.fingerprint, reading.document
-        if print_:
-            keys = print_.keys
-        elif document.content_type.startswith("text/") or reading.digest == records.EMPTY_DIGEST:
-            keys = ()
-        else:
-            keys = (xxh3_64_intdigest(reading.digest.encode()) - (1 << 63),)
-        unclaimed = []
-        for key in keys:
-            if (row := self._store.db.execute(_SAME_KEY, (key,)).fetchone()) is None:
-                unclaimed.append(key)
-            elif row[0] != id and (
-                same_page(print_.data, row[1]) if print_ and row[1] else reading.digest == row[2]
-            ):
-                return row[0], []
-        if canonical := canonical_of(url, document):
-            named = self._store.page(url_id(self._engine.discovery.params.clean(canonical)))
-            if named and not named.fetch.error and named.fetch.duplicate_of is None:
-                return (None, unclaimed) if named.fetch.url_id == id else (named.fetch.url_id, [])
-        return None, unclaimed
 
     def _judge(self, job: Job, response: Response, document: Document) -> Verdict:
         engine, page = self._engine, job.landing

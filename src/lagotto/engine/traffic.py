@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 _STEPS = 2000
 """The most candidates looked at in one turn, so that refusing a million cannot stall the loop."""
 _FIRST_RETRY = 0.5
+_HEADWAY = 65536
 _GIVEN_UP_AFTER = 6
 """Requests in a row with no answer, after which an origin may be dead."""
 _LONG_PAUSE = 60.0
@@ -150,6 +151,9 @@ class Traffic:
     def answered(self, response: Response) -> None:
         job, engine = response.request.ticket, self._engine
         assert isinstance(job, Job) and job.holds is not None
+        had = response.request.partial.size if response.request.partial else 0
+        gained = response.size - had if response.size > had else response.size
+        engine.store.totals.bytes += gained
         response.request.ticket = response.request.partial = None
         self.in_flight -= 1
         host = self._hosts.by_name[job.holds]
@@ -163,9 +167,11 @@ class Traffic:
         elif redirected:
             self._redirects.follow(job, response)
         elif again:
-            job.retries -= 1
+            # A download that goes on from where it broke is getting somewhere.
+            job.retries -= not (had and response.size >= had + _HEADWAY)
             job.request.partial = response if response.truncated else None
-            self.retry(job, _FIRST_RETRY * 2 ** min(6, engine.settings.retries - job.retries - 1))
+            failures = max(1, engine.settings.retries - job.retries)
+            self.retry(job, _FIRST_RETRY * 2 ** min(6, failures - 1))
         else:
             self.deliver(job, response)
 

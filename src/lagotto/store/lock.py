@@ -8,7 +8,7 @@ from lagotto.core.errors import FolderBusyError
 from lagotto.store.schema import LOCK
 
 
-def _is_busy(error: sqlite3.OperationalError) -> bool:
+def _is_busy(error: sqlite3.Error) -> bool:
     return error.sqlite_errorcode == sqlite3.SQLITE_BUSY
 
 
@@ -34,6 +34,6 @@ def is_locked(folder: Path) -> bool:
         uri = f"{(folder / LOCK).absolute().as_uri()}?mode=ro"
         with closing(sqlite3.connect(uri, 0, uri=True)) as probe:
             probe.execute("PRAGMA schema_version")
-    except sqlite3.OperationalError as error:
+    except sqlite3.Error as error:
         return _is_busy(error)
     return False

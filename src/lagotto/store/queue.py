@@ -14,6 +14,7 @@ HostRow = tuple[str, float | None, int, int, int, int, float]
 """A row of `hosts` without its id."""
 
 _PURPOSE_NUMBERS = {name: number for number, name in enumerate(PURPOSES)} | {"revisit": 0}
+_UNSCORED = 1e13
 _COLUMNS = "id, url, depth, parent, found, score, features, purpose"
 _IN_LIST = "id IN (SELECT value FROM json_each(?))"
 _PUT = """
@@ -59,6 +60,14 @@ class Queue:
             "UPDATE urls SET features = ?, depth = ?, parent = ? WHERE id = ?",
             [(c.features, c.depth, c.parent, c.id) for c in candidates],
         )
+
+    def forget_scores(self) -> None:
+        """Wipe another strategy's notes. A high score has each link scored anew as it is loaded."""
+        self._db.execute(
+            "UPDATE urls SET features = x'', score = ? - found WHERE state < 2 AND purpose = 0",
+            (_UNSCORED,),
+        )
+        self._db.execute("UPDATE hosts SET best = max(best, ?)", (_UNSCORED,))
 
     def states(self, ids: Sequence[int]) -> dict[int, tuple[int, str | None]]:
         """The state and note of each of these URLs that is known."""

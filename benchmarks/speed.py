@@ -1,0 +1,89 @@
+"""Lagotto beside tuned Scrapy, Crawlee and wget, on Debian's manuals behind nginx.
+
+    python -m benchmarks.speed [--rounds N]
+
+Every crawler gets 8 connections a host and no delay. The runs alternate, and each ratio compares
+runs of one round.
+"""
+
+import argparse
+import shutil
+import tempfile
+from pathlib import Path
+
+import lagotto
+from benchmarks.measuring import LAGOTTO, SKIPPED, lines_in, measure, peer, spread
+from tests.support.nginx import DOCS, docs, serve_folders
+
+
+def run_lagotto(seeds, folder):
+    others = "|".join(name[1:] for name in SKIPPED.split())
+    options = ["--delay", 0, "--per-host", 8, "--scope", "host", "--deny", rf"re:\.({others})$"]
+    cost = measure([*LAGOTTO, "crawl", *seeds, "--out", folder / "crawl", "--quiet", *options])
+    with lagotto.open(folder / "crawl") as crawl:
+        return cost, sum(page.content_type == "text/html" for page in crawl.pages(status=200))
+
+
+def run_python_peer(name):
+    def run(seeds, folder):
+        return measure([*peer(name), folder / "rows", *seeds]), lines_in(folder / "rows")
+
+    return run
+
+
+def run_wget(seeds, folder):
+    options = ["-q", "-r", "-l", "inf", "--no-proxy", "--follow-tags=a", "-P", folder]
+    cost = measure(["wget", *options, "-R", ",".join(SKIPPED.split()), *seeds], allowed=(0, 8))
+    return cost, sum(1 for _ in folder.rglob("*.htm*"))
+
+
+CRAWLERS = {
+    "Lagotto": run_lagotto,
+    "Scrapy": run_python_peer("scrapy"),
+    "Crawlee": run_python_peer("crawlee"),
+    "wget": run_wget,
+}
+
+
+def one_round(seeds, names):
+    """For each crawler: pages, milliseconds of CPU a page, pages a second and peak memory."""
+    results = {}
+    for name in names:
+        folder = Path(tempfile.mkdtemp())
+        cost, pages = CRAWLERS[name](seeds, folder)
+        shutil.rmtree(folder)
+        results[name] = (pages, 1000 * cost.cpu / pages, pages / cost.wall, cost.memory)
+    return results
+
+
+def report(rounds, names):
+    print("| Crawler | Pages | CPU a page, ms | Pages a second | Peak memory, MB |")
+    print("|---|---|---|---|---|")
+    for name in names:
+        pages, cpu, rate, memory = zip(*(results[name] for results in rounds), strict=True)
+        print(
+            f"| {name} | {max(pages):,} | {spread(cpu)} | {spread(rate, ',.0f')} | {max(memory):.0f} |"
+        )
+    print(
+        "\n| Lagotto over | Pages per CPU-second | Pages a second | Peak memory |\n|---|---|---|---|"
+    )
+    for name in names[1:]:
+        pairs = [(results["Lagotto"], results[name]) for results in rounds]
+        ratios = [(its[1] / ours[1], ours[2] / its[2], ours[3] / its[3]) for ours, its in pairs]
+        print(f"| {name} | {' | '.join(map(spread, zip(*ratios, strict=True)))} |")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument(
+        "--peers", nargs="*", default=list(CRAWLERS)[1:], choices=list(CRAWLERS)[1:]
+    )
+    arguments = parser.parse_args()
+    names = ["Lagotto", *arguments.peers]
+    with serve_folders(*map(docs, DOCS)) as seeds:
+        report([one_round(seeds, names) for _ in range(arguments.rounds)], names)
+
+
+if __name__ == "__main__":
+    main()

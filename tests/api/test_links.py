@@ -1,0 +1,56 @@
+import lagotto
+from tests.support.running import rows_of, run
+from tests.support.server import page, redirect, text
+
+
+def test_links_in_and_out_and_the_matrix(serve, out):
+    routes = {
+        "/": page("/a", "/old"),
+        "/a": page("/b", "/a"),
+        "/old": redirect("/b"),
+        "/b": page("/"),
+    }
+    site = serve(routes)
+    lagotto.crawl(site.url, out, delay=0)
+    rows = rows_of("links", out, site.url + "b", "--json")
+    found = [(row["direction"], row["source"], row["anchor"]) for row in rows]
+    assert found == [
+        ("in", site.url, "old"),
+        ("in", site.url + "a", "b"),
+        ("out", site.url + "b", ""),
+    ]
+    matrix = [row["links"] for row in rows_of("links", out, "--json")]
+    assert matrix == [[0, 1, 1], [0, 0, 1], [1, 0, 0]]
+    assert run("links", out, "--broken").returncode == 0
+
+
+def test_broken_links_name_their_pages_and_exit_with_1(serve, out):
+    site = serve({"/": page("/a", "/gone"), "/a": page("/moved"), "/moved": redirect("/gone")})
+    (dead,) = lagotto.crawl(site.url, out, delay=0).broken_links()
+    assert (dead.url, dead.status) == (site.url + "gone", 404)
+    holders = [(link.source, link.anchor) for link in dead.links]
+    assert holders == [(site.url, "gone"), (site.url + "a", "moved")]
+    report = run("links", out, "--broken")
+    assert report.returncode == 1
+    assert "HTTP 404" in report.stdout and '"moved"' in report.stdout
+
+
+def test_external_links_are_checked_politely_and_not_crawled(serve, out):
+    other = serve({"/robots.txt": text("User-agent: *\nDisallow: /no"), "/ok": page("/deeper")})
+    links = [other.url + name for name in ("ok", "dead", "no")]
+    site = serve(
+        {"/": page(*links, "/away") + '<img src="/lost.png">', "/away": redirect(links[1])}
+    )
+    crawl = lagotto.crawl(site.url, out, delay=0, scope="host")
+    assert crawl.broken_links() == [] and other.hits == []
+    broken = {dead.url for dead in crawl.broken_links(check_external=True)}
+    assert broken == {links[1], site.url + "away", site.url + "lost.png"}
+    assert set(other.paths) == {"/ok", "/dead"}
+    assert crawl.count() == 2
+
+
+def test_checking_external_links_keeps_the_address_guard(serve, out):
+    private = serve({}, address="127.0.0.2")
+    crawl = lagotto.crawl(serve({"/": page(private.url)}).url, out, delay=0)
+    assert crawl.broken_links(check_external=True) == [] and private.hits == []
+    assert len(crawl.broken_links(check_external=True, allow_private=True)) == 1

@@ -1,0 +1,54 @@
+from datetime import UTC, datetime
+
+import pytest
+
+from lagotto.extract.fields import describe, guess_language, select_fields
+from lagotto.extract.markdown import to_markdown
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        '<meta property="article:published_time" content="2021-03-04T01:00:00+01:00">',
+        '<meta name="DC.Date" content="4 March 2021">',
+        '<meta name="date" content="soon"><meta name="citation_date" content="2021/03/04">',
+        '<article><time datetime="2021-03-04">Thursday</time></article>',
+        '<script type="application/ld+json">{"@graph": [{"datePublished": "2021-03-04"}]}</script>',
+    ],
+)
+def test_the_publication_date_is_found(html):
+    assert describe(html).published == datetime(2021, 3, 4, tzinfo=UTC)
+
+
+def test_an_ambiguous_date_is_not_guessed():
+    assert describe('<meta name="date" content="03/04/2021">').published is None
+
+
+def test_broken_json_ld_does_not_hide_the_rest():
+    blocks = ["{oops", "[" * 900 + "]" * 900, '//<![CDATA[\n[{"name": "a\nb"}];\n//]]>']
+    html = "".join(f'<script type="application/ld+json">{block}</script>' for block in blocks)
+    assert describe(html).json_ld == [{"name": "a b"}]
+
+
+def test_language_is_guessed_only_from_enough_text():
+    assert (
+        guess_language("これは日本語の文章です。犬は森の中を走って、トリュフを探します。") == "ja"
+    )
+    assert guess_language("OK") is None
+
+
+def test_fields_take_text_content_or_an_attribute():
+    html = '<meta itemprop="sku" content="7"><b> 4 <i>€</i></b><img src="a.png">'
+    selectors = {"sku": "[itemprop=sku]", "price": "b", "photo": "img@src", "stock": ".stock"}
+    expected = {"sku": "7", "price": "4 €", "photo": "http://a.example/a.png", "stock": None}
+    assert select_fields(html, "http://a.example/", selectors) == expected
+
+
+def test_markdown_keeps_content_whose_name_sounds_like_furniture():
+    assert "Soup of the day" in to_markdown(
+        '<div id="menu">Soup of the day</div>', "http://a.example/"
+    )
+
+
+def test_markdown_drops_script_links():
+    assert to_markdown('<a href="javascript:go()">Go</a>', "http://a.example/") == "Go"
