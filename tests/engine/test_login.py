@@ -68,6 +68,13 @@ def test_it_signs_in_again_whenever_the_session_ends(serve, out, sign, per_host)
     assert not [secret for secret in ("c0rrect", *members.sessions) if secret.encode() in stored]
 
 
+def test_the_sitemap_of_a_site_with_a_login_is_read(serve, out):
+    members = Members(serve)
+    members.site.routes["/robots.txt"] = text("Sitemap: /map.txt")
+    members.site.routes["/map.txt"] = text(members.site.url + "unlinked")
+    assert "unlinked" in members.crawl(out)
+
+
 def test_a_resumed_crawl_signs_in_by_itself(serve, out):
     members = Members(serve)
     members.crawl(out, max_pages=2)

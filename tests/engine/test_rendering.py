@@ -116,6 +116,16 @@ def test_auto_gives_up_on_a_site_whose_scripts_add_nothing(serve, out, monkeypat
     assert site.paths.count("/ping") == 2
 
 
+def test_a_tab_that_is_used_again_shows_each_page_its_own_content(serve, out):
+    restless = "setInterval(() => fetch('/poll'), 20); setTimeout(() => location = '/1', 100)"
+    paths = ["/1", "/2?a[]=^|'`{}", "/3%2F^|[]"]
+    code = "document.title = location.pathname[1]; alert(1); onbeforeunload = () => 'Stay'"
+    site = serve({"/": page(*paths) + scripted(restless), "*": scripted(code)})
+    pages = run(site.url, out, render="always")
+    assert sorted(page.title for page in pages.values()) == ["", "1", "2", "3"]
+    assert site.paths.count("/poll") == 1
+
+
 def test_auto_takes_samples_and_comes_round():
     experience, empty = rendering.Experience({}), Document()
     for _ in range(rendering.TRIALS):

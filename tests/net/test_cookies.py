@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -77,8 +79,9 @@ def test_a_full_jar_drops_the_sites_used_longest_ago_but_not_a_login(monkeypatch
         FILE.replace("\t", "    ").replace("TRUE", "true").encode(),
         b"domain\tflag\tpath\tsecure\texpiration\tname\tvalue\n" + FILE.encode(),
         FILE.replace("\t0\t", "\t\t").encode(),
+        re.sub(r"(?m)^.+", lambda m: '"' + m[0].replace("\t", '"\t"') + '"', FILE).encode(),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_cookie_file_reads_alike_however_it_was_saved(tmp_path, saved):
     (tmp_path / "cookies.txt").write_bytes(saved)
@@ -87,7 +90,12 @@ def test_a_cookie_file_reads_alike_however_it_was_saved(tmp_path, saved):
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [(FILE + "sid=hunter22", "line 5"), ('[{"value": "hunter22"}]', "JSON"), ("#", "no cookies")],
+    [
+        (FILE + "sid=hunter22", "line 5"),
+        ('[{"value": "hunter22"}]', "JSON"),
+        ("#", "no cookies"),
+        ("a.org\tTRUE\t/\tTRUE\t1\tk\thunter22", "expired"),
+    ],
 )
 def test_a_bad_cookie_file_names_the_cause_and_not_the_secret(text, message):
     with pytest.raises(UsageError, match=message) as raised:

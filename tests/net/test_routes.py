@@ -12,6 +12,7 @@ from lagotto.core.records import Request, Response
 from lagotto.net import dns
 from tests.net.harness import fetch, fetch_all, free_port, named
 from tests.net.servers import Proxy
+from tests.support.server import Raw
 
 
 class Resolver:
@@ -109,6 +110,16 @@ def test_a_tunnel_is_not_taken_for_an_answer(serve, connect, authority):
     assert (untrusted.status, forbidden.status) == (0, 0)
     assert "certificate" in untrusted.error
     assert "403" in forbidden.error
+
+
+def test_a_faulty_server_is_read_through_the_proxy_too(serve, connect):
+    site = serve({"/": Raw(b"HTTP/1.1 200 OK\r\nno colon\r\n\r\npage")})
+    with Proxy(site.server_port) as proxy:
+        network = connect(proxy=f"http://me:p%40ss@{proxy.address}")
+        responses = [fetch(network, named(site, "a.test")) for _ in range(2)]
+    assert (responses[1].body, proxy.asked) == (b"page", ["a.test"] * 2)
+    assert proxy.credentials[0] == proxy.credentials[1]
+    assert site.hits[1].headers.get_all("Connection") == ["close", "close"], "relayed, no tunnel"
 
 
 def test_a_dead_proxy_is_named_and_not_bypassed(serve, connect):

@@ -10,13 +10,14 @@ from lagotto.core import plugins
 from lagotto.core.records import Request, Response
 from lagotto.core.settings import Settings
 from lagotto.core.units import format_size
+from lagotto.extract.compression import GZIP_MAGIC
+from lagotto.extract.readers import holds_listing
 from lagotto.policy.targets import Targets
 
 SPOOL_FROM = 4_000_000
 _HTML = ("text/html", "application/xhtml+xml")
 _READABLE = ("text/", "application/pdf", "application/x-pdf", "application/json")
 _MEDIA = ("image/", "audio/", "video/", "font/", "application/vnd.openxml")
-_GZIP = b"\x1f\x8b"
 
 
 class Plan(NamedTuple):
@@ -78,8 +79,8 @@ class BodyRules:
         if kind.startswith(_MEDIA):
             return False
         # Servers call whatever they do not know an octet stream, so the first bytes decide.
-        if start.startswith(_GZIP) and "sitemap" in request.url.lower():
-            return True
+        if start.startswith(GZIP_MAGIC) and not encoding:
+            return "sitemap" in request.url.lower() or holds_listing(start)
         text_or_pdf = start.startswith(b"%PDF") or b"\0" not in start[:512]
         return bool(encoding) or text_or_pdf or kind.endswith("xml")
 

@@ -12,10 +12,11 @@ import os
 import shutil
 import threading
 from concurrent.futures import Future
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from lagotto.core.errors import LagottoError, UsageError, import_extra
+from lagotto.core.urls import origin_of
 from lagotto.net.tab import Loader, Rendered, Source, Tab
 
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 TABS = 4
 PAGES_PER_BROWSER = 200
 _CLOSING_SECONDS = 10.0
+_SLACK_SECONDS = 60.0
 _PROGRAMS = (
     *("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome", "msedge"),
     "/Applications/Chromium.app/Contents/MacOS/Chromium",
@@ -52,6 +54,7 @@ class _Instance:
     opened: int = 0
     open_now: int = 0
     retired: bool = False
+    idle: list[Tab] = field(default_factory=list)
 
 
 def find_chromium() -> str:
@@ -106,7 +109,9 @@ class Chromium:
         async with self._tabs:
             instance = await asyncio.shield(self._take_instance())
             try:
-                return await self._in_new_context(instance.browser, Tab(source, load))
+                return await asyncio.wait_for(
+                    self._show(instance, source, load), source.timeout + _SLACK_SECONDS
+                )
             except (Error, TimeoutError, TypeError, ValueError) as error:
                 instance.retired = True
                 frozen = isinstance(error, TimeoutError)
@@ -117,17 +122,22 @@ class Chromium:
                     with contextlib.suppress(Error, TimeoutError):
                         await asyncio.wait_for(instance.browser.close(), _CLOSING_SECONDS)
 
-    async def _in_new_context(self, browser: Browser, tab: Tab) -> Rendered:
-        from playwright.async_api import Error
-
-        context = await browser.new_context(
+    async def _take_tab(self, instance: _Instance, origin: str) -> Tab:
+        if tab := next((tab for tab in instance.idle if tab.origin == origin), None):
+            instance.idle.remove(tab)
+            return tab
+        if len(instance.idle) + instance.open_now > TABS:
+            await instance.idle.pop(0).close()
+        context = await instance.browser.new_context(
             user_agent=self._user_agent, service_workers="block", accept_downloads=False
         )
-        try:
-            return await tab.render(context)
-        finally:
-            with contextlib.suppress(Error, TimeoutError):
-                await asyncio.wait_for(context.close(), _CLOSING_SECONDS)
+        return await Tab.open(context, origin)
+
+    async def _show(self, instance: _Instance, source: Source, load: Loader) -> Rendered:
+        tab = await self._take_tab(instance, origin_of(source.url))
+        rendered = await tab.render(source, load)
+        instance.idle.append(tab)
+        return rendered
 
     async def _take_instance(self) -> _Instance:
         async with self._launching:

@@ -2,6 +2,7 @@
 
 import math
 import re
+import time
 
 from lagotto.core.errors import UsageError
 from lagotto.core.textfiles import read_text
@@ -67,6 +68,8 @@ def parse_cookie_file(text: str, name: str) -> list[Cookie]:
             )
     if not cookies:
         raise UsageError(f"The cookie file {name} holds no cookies. Export it again.", "cookies")
+    if max(cookie.expires for cookie in cookies) < time.time():
+        raise UsageError(f"The cookies in {name} have all expired. Export them again.", "cookies")
     return cookies
 
 

@@ -2,6 +2,8 @@
 
 import pycurl
 
+from lagotto.core.secrets import mask_password
+
 OVERDUE = -1
 """Not one of libcurl's codes: the transfer ran past its deadline."""
 # pycurl has no names for these.
@@ -38,6 +40,7 @@ _LASTING = {
 
 def describe(code: int, detail: str, host: str, proxied: bool) -> tuple[str, bool]:
     """The cause of a failure with its fix, and whether it may pass."""
+    detail = mask_password(detail)
     if proxied and code in (pycurl.E_COULDNT_CONNECT, pycurl.E_OPERATION_TIMEDOUT):
         return f"could not reach {host} through the proxy ({detail}); check --proxy", True
     if detail.startswith("Too large response headers"):

@@ -122,9 +122,11 @@ class Identity:
         elif not (encoding := response.header("content-encoding")):
             response.body = echoes.mask(response.body, origin)
         else:
-            plain = decode_content(response.body, encoding, self._page_limit).body
+            plain, problem = decode_content(response.body, encoding, self._page_limit)
             if (clean := echoes.mask(plain, origin)) != plain:
                 _replace_body(response, clean)
+                if problem and not response.truncated:
+                    response.truncated = "unspecified"
 
 
 def _replace_body(response: Response, plain: bytes) -> None:

@@ -3,16 +3,18 @@
 libcurl still makes the connection, so the checked address, the proxy and TLS are the same.
 """
 
+import base64
 import io
 import selectors
 import time
 from collections.abc import Iterator
 from typing import Any
+from urllib.parse import unquote_to_bytes
 
 import pycurl
 
 from lagotto.core.records import Response
-from lagotto.core.urls import origin_of
+from lagotto.core.urls import host_of, origin_of
 from lagotto.net.bodies import declared_length
 from lagotto.net.curl import connect_to, header_line
 from lagotto.net.failures import HEADERS_TOO_LARGE, OVERDUE
@@ -58,9 +60,13 @@ class _Wire(io.RawIOBase):
             selector.select(self._transfer.deadline - time.monotonic())
 
 
-def _message(transfer: Transfer) -> bytes:
-    method, target = transfer.request.method, transfer.url[len(origin_of(transfer.url)) :]
+def _message(transfer: Transfer, relay: str) -> bytes:
+    method, target = transfer.request.method, transfer.url
     headers = [("Host", transfer.host), *transfer.headers, ("Connection", "close")]
+    if not relay:
+        target = target.removeprefix(origin_of(target))
+    elif account := unquote_to_bytes(host_of(relay).rpartition("@")[0]):
+        headers.append(("Proxy-Authorization", f"Basic {base64.b64encode(account).decode()}"))
     if transfer.payload:
         headers.append(("Content-Length", str(len(transfer.payload))))
     lines = [header_line(name, value) for name, value in headers if value]
@@ -112,12 +118,17 @@ def _read_body(stream: io.BufferedReader, head: Response) -> Iterator[bytes]:
         yield from iter(lambda: stream.read1(_CHUNK), b"")
 
 
-def perform(transfer: Transfer, address: str, options: dict[int, object]) -> tuple[int, str]:
+def perform(
+    transfer: Transfer, address: str, options: dict[int, object], proxy: str
+) -> tuple[int, str]:
     """Run a transfer to its end, blocking. The result is a code and a message, as libcurl's."""
     transfer.begin(time.monotonic())
     response, handle = transfer.response, pycurl.Curl()
+    # Proxies relay plain HTTP, and most will not tunnel it.
+    relay = proxy if proxy.startswith("http") and transfer.url.startswith("http:") else ""
     own = {
-        pycurl.URL: transfer.url,
+        pycurl.URL: (relay or transfer.url).encode(),
+        pycurl.PROXY: b"" if relay else proxy.encode(),
         pycurl.CONNECT_ONLY: 1,
         pycurl.HTTPPROXYTUNNEL: 1,
         pycurl.HTTP_VERSION: pycurl.CURL_HTTP_VERSION_1_1,
@@ -128,7 +139,7 @@ def perform(transfer: Transfer, address: str, options: dict[int, object]) -> tup
             handle.setopt(option, value)
         handle.perform()
         wire = _Wire(handle, transfer)
-        wire.send(_message(transfer))
+        wire.send(_message(transfer, relay))
         stream: io.BufferedReader = io.BufferedReader(wire)
         head = _read_head(stream, transfer)
         response.latency = time.monotonic() - transfer.started

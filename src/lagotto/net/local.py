@@ -29,7 +29,10 @@ class Mount(NamedTuple):
 
     def find(self, relative: str) -> Path | None:
         """Where a path really leads, or None if that is outside the folder."""
-        path = Path(os.path.realpath(self.root / relative))
+        path = Path(os.path.normpath(self.root / relative))
+        # Even looking at a path outside can do harm: on Windows it may name another machine.
+        if path.is_relative_to(self.root):
+            path = Path(os.path.realpath(path))
         return path if path.is_relative_to(self.root) else None
 
 

@@ -9,7 +9,7 @@ import pycurl
 from lagotto.core.protocols import Network
 from lagotto.core.records import Request, Response
 from lagotto.core.settings import Settings
-from lagotto.core.urls import host_of, hostname_of
+from lagotto.core.urls import host_of, hostname_of, origin_of
 from lagotto.net import failures, lenient, setup
 from lagotto.net.bodies import BodyRules
 from lagotto.net.curl import Multi
@@ -44,7 +44,7 @@ class LiveNetwork(Network):
         # An HTTP proxy speaks FTP for us, and answers in HTTP.
         ftp = Transfer if self._proxy.startswith("http") else FtpTransfer
         self._transfers = {"http": Transfer, "https": Transfer, "ftp": ftp}
-        self._faulty_hosts: set[str] = set()
+        self._faulty_origins: set[str] = set()
         # The engine may exceed its concurrency with robots.txt and requests that were stalled.
         sockets = setup.socket_allowance(2 * settings.concurrency + setup.IDLE_CONNECTIONS)
         self._multi = Multi(self._options, sockets, self._finish)
@@ -124,8 +124,8 @@ class LiveNetwork(Network):
     def _send(self, transfer: Transfer) -> None:
         self._identity.present(transfer)
         address = "" if self._proxy else transfer.response.address
-        if transfer.host in self._faulty_hosts:
-            work = partial(lenient.perform, transfer, address, self._options)
+        if self._faulty_origins and origin_of(transfer.url) in self._faulty_origins:
+            work = partial(lenient.perform, transfer, address, self._options, self._proxy)
             self._workers.submit(work, lambda result: self._finish(transfer, *result))
         else:
             self._multi.add(transfer, address)
@@ -139,7 +139,7 @@ class LiveNetwork(Network):
             self._turns.enter(transfer)
         else:
             if code in failures.FORGIVABLE and transfer.url.startswith("http"):
-                self._faulty_hosts.add(transfer.host)
+                self._faulty_origins.add(origin_of(transfer.url))
             response = transfer.finish(code, detail)
             self._identity.receive(response, transfer.host)
             self._deliver(response)

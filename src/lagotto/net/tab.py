@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
+from urllib.parse import unquote
 
 from lagotto.core.records import Headers
 
@@ -88,11 +89,48 @@ class Source:
 
 
 class Tab:
-    """Answers each of the page's requests itself: through `load`, or with a refusal."""
+    """A browser context with one page. An origin's pages share it, since opening one is costly."""
 
-    def __init__(self, source: Source, load: Loader) -> None:
-        self._source, self._load = source, load
-        self._page: Page | None = None
+    def __init__(self, page: Page, origin: str) -> None:
+        self._page, self.origin = page, origin
+        self._showing: _Showing | None = None
+
+    @classmethod
+    async def open(cls, context: BrowserContext, origin: str) -> Tab:
+        await context.add_init_script(_WATCH)
+        tab = cls(await context.new_page(), origin)
+        await context.route("**/*", tab._route)
+        return tab
+
+    async def render(self, source: Source, load: Loader) -> Rendered:
+        self._showing = _Showing(self._page, source, load)
+        try:
+            return await self._showing.render()
+        finally:
+            self._showing = None
+            for popup in self._page.context.pages[1:]:
+                await popup.close()
+
+    async def close(self) -> None:
+        await self._page.context.close()
+
+    async def _route(self, route: Route, request: BrowserRequest) -> None:
+        from playwright.async_api import Error
+
+        # The page may have been closed meanwhile.
+        with contextlib.suppress(Error, asyncio.CancelledError):
+            if resource := self._showing and await self._showing.answer(request):
+                await route.fulfill(**resource._asdict())
+            else:
+                # Unlike other failures, this one leaves the page in place if it was navigating.
+                await route.abort("aborted")
+
+
+class _Showing:
+    """One page's time in a tab. Its requests are answered through `load`, or refused."""
+
+    def __init__(self, page: Page, source: Source, load: Loader) -> None:
+        self._page, self._source, self._load = page, source, load
         self._opened = False
         self._loads: dict[tuple[str, str], asyncio.Task[Resource | None]] = {}
         self._per_path: Counter[str] = Counter()
@@ -100,10 +138,8 @@ class Tab:
         self._last_request = time.monotonic()
         self._destinations: list[str] = []
 
-    async def render(self, context: BrowserContext) -> Rendered:
-        await context.add_init_script(_WATCH)
-        await context.route("**/*", self._route)
-        self._page = page = await context.new_page()
+    async def render(self) -> Rendered:
+        page = self._page
         try:
             await page.goto(self._source.url, wait_until="commit")
             overdue = not await self._settle(page)
@@ -135,23 +171,13 @@ class Tab:
             await asyncio.sleep(0.05)
         return False
 
-    async def _route(self, route: Route, request: BrowserRequest) -> None:
-        from playwright.async_api import Error
-
-        # The page may have been closed meanwhile.
-        with contextlib.suppress(Error, asyncio.CancelledError):
-            if resource := await self._answer(request):
-                await route.fulfill(**resource._asdict())
-            else:
-                await route.abort("blockedbyclient")
-
-    async def _answer(self, request: BrowserRequest) -> Resource | None:
+    async def answer(self, request: BrowserRequest) -> Resource | None:
         if request.is_navigation_request():
             return self._navigate(request)
         if request.resource_type == "stylesheet":
             # Script loaders wait for their styles, and stop if these fail.
             return Resource(200, {"content-type": "text/css"}, b"")
-        if request.resource_type not in _FETCHED_KINDS:
+        if not self._opened or request.resource_type not in _FETCHED_KINDS:
             return None
         if (key := (request.method, request.url)) not in self._loads:
             self._per_path[path := request.url.partition("?")[0]] += 1
@@ -167,13 +193,23 @@ class Tab:
         async with self._room:
             return await self._load(need)
 
-    def _navigate(self, request: BrowserRequest) -> Resource:
-        if not self._opened:
+    def _navigate(self, request: BrowserRequest) -> Resource | None:
+        from playwright.async_api import Error
+
+        try:
+            if request.frame != self._page.main_frame or request.method != "GET":
+                return None
+        except Error:  # A popup has no frame yet.
+            return None
+        if not self._opened and _same(request.url, self._source.url):
             self._opened = True
             headers = {"content-type": "text/html; charset=utf-8"}
             return Resource(200, headers, self._source.html.encode())
-        is_top = self._page is not None and request.frame == self._page.main_frame
-        if is_top and request.method == "GET" and len(self._destinations) < MAX_REQUESTS:
+        if self._opened and len(self._destinations) < MAX_REQUESTS:
             self._destinations.append(request.url)
-        # With "no content", the browser stays on the page that it has.
-        return Resource(204, {}, b"")
+        return None
+
+
+def _same(url: str, other: str) -> bool:
+    """Chromium escapes a few characters that the URL standard leaves."""
+    return unquote(url) == unquote(other)
