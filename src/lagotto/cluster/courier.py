@@ -1,0 +1,205 @@
+"""What ties a worker's engine to the cluster. The engine's thread never waits for a service."""
+
+import dataclasses
+import math
+import time
+from collections import Counter, deque
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, NamedTuple
+
+from lagotto.cluster import changes
+from lagotto.cluster.batches import Batch, Ledger
+from lagotto.cluster.budget import Budget
+from lagotto.cluster.exchange import Exchange
+from lagotto.cluster.lease import Lease
+from lagotto.cluster.models import unpack_arrays
+from lagotto.cluster.packing import unpack
+from lagotto.cluster.parcels import Parcel, Sender
+from lagotto.cluster.sync import Delivery, Orders, Report, sync
+from lagotto.core.protocols import Stale
+from lagotto.core.tally import Tally
+from lagotto.engine.extension import Extension
+from lagotto.engine.loop import Engine
+from lagotto.store.folder import UrlRow
+from lagotto.store.schema import warc_path
+
+_SYNC_INTERVAL = 0.2
+_HASTY_INTERVAL = 0.05
+"""Between syncs while the engine waits for credit, and between commits once it has run dry."""
+_MOST_UPLOADS = 8
+_SURVEY_SHARE = 50
+
+
+class _Upload(NamedTuple):
+    parcel: Future[Parcel]
+    totals: Tally
+    """The engine's, when the batch was cut."""
+    consumed: list[int]
+
+
+def at_rest(engine: Engine, asker: Extension) -> bool:
+    """Whether the engine would end now, but for the extension that asks."""
+    others = (extension for extension in engine.extensions if extension is not asker)
+    if engine.readers.pending or any(e.busy() or e.holds_back() for e in others):
+        return False
+    return engine.traffic.idle()
+
+
+def _gain(before: Tally, after: Tally) -> tuple[int, int, int, int]:
+    return (
+        after.pages - before.pages,
+        after.finds - before.finds,
+        after.errors - before.errors,
+        after.bytes - before.bytes,
+    )
+
+
+class Courier(Extension):
+    """Each commit becomes a batch. One thread uploads batches, another syncs them in order."""
+
+    def __init__(self, engine: Engine, lease: Lease, sender: Sender, warnings: list[str]) -> None:
+        super().__init__(engine)
+        self._lease, self._sender, self._warnings = lease, sender, warnings
+        self._totals, self._ledger = engine.store.totals, Ledger(engine.store)
+        self._budget = engine.limits = Budget(engine.settings, self._totals)
+        self._exchange = Exchange(engine, sender.partitioner, sender.owned)
+        engine.extensions += [self._exchange, self]
+        self._uploader, self._syncer = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
+        self._uploads: deque[_Upload] = deque()
+        self._sync: Future[Orders] | None = None
+        self._committed = dataclasses.replace(self._totals)
+        """The engine's totals, as far as the database has them once `_sync` is done."""
+        self._consumed: list[int] = []
+        self._landings = self._weights = 0
+        self._synced_at = self._cut_at = self._survey_at = -math.inf
+        self._hosts: dict[int | None, int] = {}
+        self._load = (time.monotonic(), time.thread_time())
+        self._behind = self._leaving = False
+
+    def busy(self) -> bool:
+        return True
+
+    def holds_back(self) -> bool:
+        return len(self._uploads) >= _MOST_UPLOADS
+
+    def tick(self) -> None:
+        self._lease.check()
+        if self._sync and self._sync.done():
+            self._obey(self._finish_sync())
+        now, traffic = time.monotonic(), self.engine.traffic
+        dry = not traffic.in_flight and (self._budget.starved or at_rest(self.engine, self))
+        if dry and now > self._cut_at + _HASTY_INTERVAL and not self._uploads and self._has_news():
+            self.engine.checkpoints.commit()
+        interval = _HASTY_INTERVAL if self._budget.starved else _SYNC_INTERVAL
+        if not self._sync and (now > self._synced_at + interval or self._uploaded()):
+            self._begin_sync()
+
+    def before_commit(self) -> None:
+        if not (self._has_news() or self.engine.store.meta("ended")):
+            return
+        store = self.engine.store
+        batch = self._ledger.cut()
+        batch.lessons = self.engine.strategy.lessons()
+        batch.warnings, self._warnings[:] = self._warnings[:], []
+        # The cache keeps only what the engine looks at again.
+        store.warc.next_file()
+        for table in ("warcs", "links", "claims", "edits", "progress"):
+            store.db.execute(f"DELETE FROM {table}")
+        parcel = self._uploader.submit(self._send, batch)
+        self._uploads.append(_Upload(parcel, dataclasses.replace(self._totals), self._consumed))
+        self._consumed, self._cut_at = [], time.monotonic()
+
+    def flush(self) -> None:
+        """Once the engine has ended: wait until the database has everything."""
+        while self._sync or self._uploads:
+            if not self._sync:
+                self._uploads[0].parcel.result()
+                self._begin_sync()
+            self._finish_sync()
+
+    def shut_down(self) -> None:
+        for threads in (self._uploader, self._syncer):
+            threads.shutdown(cancel_futures=True)
+
+    def _has_news(self) -> bool:
+        return bool(self._consumed or self._warnings) or changes.pending(self.engine.store.db)
+
+    def _send(self, batch: Batch) -> Parcel:
+        parcel = self._sender.send(batch)
+        for segment in batch.segments:
+            warc_path(self._sender.folder, segment.warc).unlink()
+        self.engine.network.wake()
+        return parcel
+
+    def _uploaded(self) -> bool:
+        return bool(self._uploads) and self._uploads[0].parcel.done()
+
+    def _begin_sync(self) -> None:
+        deliveries = []
+        while self._uploaded():
+            parcel, totals, consumed = self._uploads.popleft()
+            deliveries.append(Delivery(parcel.result(), _gain(self._committed, totals), consumed))
+            self._committed = totals
+        resting = at_rest(self.engine, self)
+        report = Report(
+            deliveries,
+            idle=resting and not self._uploads and not self._has_news(),
+            about=self._about(deliveries),
+            max_pages=self.engine.settings.max_pages,
+            credit_wanted=self._budget.ask(resting or self._leaving) - self._committed.pages,
+            unsettled=self._consumed + [id for upload in self._uploads for id in upload.consumed],
+            landings_known=self._landings,
+            weights_known=self._weights,
+        )
+        self._synced_at = time.monotonic()
+        self._sync = self._syncer.submit(sync, self._sender.shared, self._lease, report)
+        self._sync.add_done_callback(lambda _: self.engine.network.wake())
+
+    def _finish_sync(self) -> Orders:
+        assert self._sync
+        done, self._sync = self._sync, None
+        return done.result()
+
+    def _obey(self, orders: Orders) -> None:
+        engine = self.engine
+        self._budget.hear(self._committed, orders.credit, orders.finds, orders.bytes_read)
+        if orders.hand_over:
+            self._leaving = True
+            engine.stop("stopped")
+            return
+        for url in orders.landings:
+            engine.discovery.scope.widen(url)
+        self._landings += len(orders.landings)
+        self._weights, weights = orders.weights
+        if weights:
+            engine.strategy.load(unpack_arrays(weights), warm=True)
+            engine.frontier.rescore(Stale(everything=True))
+        for id, partition, data in orders.inbox:
+            self._exchange.admit(partition, map(UrlRow._make, unpack(data)))
+            self._consumed.append(id)
+
+    def _about(self, deliveries: list[Delivery]) -> dict[str, Any]:
+        engine, about = self.engine, self._lease.about
+        about["pages"] = about.get("pages", 0) + sum(d.gained[0] for d in deliveries)
+        if (now := time.monotonic()) >= self._survey_at:
+            self._survey()
+            self._survey_at = now + max(0.5, _SURVEY_SHARE * (time.monotonic() - now))
+        return about | {
+            "queued": self._totals.queued,
+            "in_flight": engine.traffic.in_flight,
+            "rate": engine.store.meta("live", {}).get("rate", 0.0),
+            "next": engine.store.meta("next", [])[:5],
+            "hosts": self._hosts,
+            "behind": self._behind,
+        }
+
+    def _survey(self) -> None:
+        """Count the hosts with work, and see whether they wait for connections or for the CPU."""
+        engine, known = self.engine, self._sender.partitioner.known
+        hosts = engine.hosts.by_name.values()
+        working = [h.name for h in hosts if h.active or h.best_queued() >= engine.hosts.floor]
+        self._hosts = Counter(map(known, working))
+        (then, used), self._load = self._load, (time.monotonic(), time.thread_time())
+        spinning = self._load[1] - used > 0.85 * (self._load[0] - then)
+        full = engine.traffic.in_flight >= engine.settings.concurrency
+        self._behind = spinning or (full and engine.hosts.peek() is not None)

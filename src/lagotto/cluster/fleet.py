@@ -1,0 +1,117 @@
+"""Ray, which places the workers, notices when one dies, and starts it again."""
+
+import logging
+import os
+import re
+import signal
+import socket
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+from lagotto.core.errors import ClusterError, LagottoError, import_extra
+from lagotto.core.secrets import mask_password
+
+REGION_LABEL = "region"
+_OBJECT_STORE = 80 * 2**20
+"""Ray's smallest. Nothing of a crawl passes through it."""
+_PRIVATE = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0"}
+
+
+@contextmanager
+def loopback_only() -> Iterator[None]:
+    """A Ray that is started inside this listens on loopback, and contacts no other address.
+
+    By default Ray finds its address by the route to a public DNS server. And with the dashboard
+    and usage statistics off, it still starts the dashboard's process, which asks the metadata
+    addresses of three clouds where it is. No option prevents that, so the process is left out.
+    """
+    from unittest.mock import patch
+
+    from ray._private import ray_constants, services
+
+    with (
+        patch.dict(os.environ, _PRIVATE),
+        patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False),
+        patch.object(services, "start_api_server", return_value=("", None)),
+    ):
+        yield
+
+
+def _guarded(function: Callable[..., None], *arguments: object) -> LagottoError | None:
+    """Hand back an error that is meant for the user, without Ray's traceback around it."""
+    try:
+        function(*arguments)
+    except LagottoError as error:
+        return error
+    return None
+
+
+class Fleet:
+    def __init__(self, address: str | None, workers: int) -> None:
+        self._ray: Any = import_extra("ray", "cluster")
+        self._running: dict[str, Any] = {}
+        self._connected = not self._ray.is_initialized()
+        if self._connected:
+            self._connect(address, workers)
+
+    def _connect(self, address: str | None, workers: int) -> None:
+        quiet = {"log_to_driver": False, "logging_level": logging.ERROR}
+        with ExitStack() as stack:
+            if threading.current_thread() is threading.main_thread():
+                # Ray would take SIGTERM for itself.
+                stack.callback(signal.signal, signal.SIGTERM, signal.getsignal(signal.SIGTERM))
+            try:
+                if address:
+                    _knock(address)
+                    self._ray.init(address, **quiet)
+                else:
+                    stack.enter_context(loopback_only())
+                    local = {"num_cpus": workers, "object_store_memory": _OBJECT_STORE}
+                    self._ray.init("local", include_dashboard=False, **local, **quiet)
+            except Exception as error:  # Ray raises the base class itself.
+                what = f"reach Ray at {address}" if address else "start Ray"
+                message = f"Cannot {what}: {str(error).rstrip('.')}. Check --ray."
+                raise ClusterError(mask_password(message)) from None
+
+    def start(
+        self,
+        name: str,
+        function: Callable[..., None],
+        *arguments: object,
+        cpus: int = 0,
+        region: str = "",
+    ) -> None:
+        """Run a function somewhere, and again whenever its process or its machine is lost."""
+        remote = self._ray.remote(max_calls=1)(_guarded).options(
+            name=f"lagotto {name}",
+            num_cpus=cpus,
+            max_retries=-1,
+            scheduling_strategy="SPREAD",
+            label_selector={REGION_LABEL: region} if region else None,
+        )
+        self._running[name] = remote.remote(function, *arguments)
+
+    def running(self) -> set[str]:
+        """The names of the functions that have not returned. If one has failed, this raises."""
+        tasks = list(self._running.values())
+        done = self._ray.wait(tasks, num_returns=len(tasks), timeout=0)[0] if tasks else []
+        for name in [name for name, task in self._running.items() if task in done]:
+            if error := self._ray.get(self._running.pop(name)):
+                raise ClusterError(f"{name}: {error}")
+        return set(self._running)
+
+    def close(self, patience: float) -> None:
+        """End what is still running after `patience` seconds."""
+        if tasks := list(self._running.values()):
+            for task in self._ray.wait(tasks, num_returns=len(tasks), timeout=patience)[1]:
+                self._ray.cancel(task, force=True)
+        if self._connected:
+            self._ray.shutdown()
+
+
+def _knock(address: str) -> None:
+    """Fail at once if nothing listens there, where Ray would try for minutes."""
+    if found := re.fullmatch(r"(?:ray://)?\[?([^/]+?)\]?:(\d{1,5})", address):
+        socket.create_connection((found[1], int(found[2])), timeout=10).close()

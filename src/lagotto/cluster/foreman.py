@@ -1,0 +1,105 @@
+"""Keeping the workers at work: starting them, assigning partitions, having journals compacted."""
+
+import dataclasses
+import os
+import time
+from collections.abc import Callable
+from itertools import cycle, islice
+
+from lagotto.cluster import balance, journal, worker
+from lagotto.cluster.fleet import REGION_LABEL, Fleet
+from lagotto.cluster.lease import reap
+from lagotto.cluster.shared import Shared
+from lagotto.cluster.survey import Survey
+from lagotto.core.settings import Settings
+from lagotto.engine.assembly import Parts
+
+_GATHERING = 15.0
+"""How long the first worker waits for the others, which saves moving partitions at once."""
+_OVERDUE = 30.0
+_BEHIND_FOR = 10.0
+_COMPACTION_INTERVAL = 30.0
+_COMPACTIONS = 4
+
+
+class Foreman:
+    def __init__(self, shared: Shared, settings: Settings, warn: Callable[[str], None]) -> None:
+        self._shared, self._db, self._settings, self._warn = shared, shared.db, settings, warn
+        self._fleet = Fleet(settings.ray, settings.workers)
+        self._began = self._relief_at = self._compaction_at = time.monotonic()
+        self._first_seen: float | None = None
+        self._members: set[str] = set()
+
+    def hire(self, regions: list[str], tree: str, parts: Parts) -> None:
+        """Start the workers. They take the regions in turn, and "anywhere" after them."""
+        shared, run = self._shared, os.urandom(8).hex()
+        self._db.query("UPDATE partitions SET assigned = NULL")
+        self._db.query("UPDATE crawl SET run = %s", run)
+        task = worker.Task(shared.address, shared.id, run, "", "", self._settings, tree, parts)
+        for number, region in enumerate(islice(cycle([*regions, ""]), self._settings.workers), 1):
+            named = dataclasses.replace(task, name=f"worker-{number}", region=region)
+            self._fleet.start(named.name, worker.work, named, cpus=1, region=region)
+
+    def check(self) -> None:
+        """Free what lost workers held, and raise the error of one that has given up."""
+        reap(self._db)
+        self._fleet.running()
+
+    def direct(self, survey: Survey) -> None:
+        now = time.monotonic()
+        if moves := self._moves(survey, now):
+            self._db.query(
+                """UPDATE partitions SET assigned = name
+                   FROM unnest(%s::integer[], %s::text[]) AS moves (partition, name)
+                   WHERE number = partition""",
+                *(list(moves), list(moves.values())),
+            )
+            self._relief_at = now + _BEHIND_FOR
+        if self._members and any(w.holder not in {None, *self._members} for w in survey.waiting):
+            orphans = "UPDATE inbox SET holder = NULL WHERE holder != ALL(%s)"
+            self._db.query(orphans, list(self._members))
+        if now > self._began + _OVERDUE:
+            self._complain(survey)
+        if now > self._compaction_at + _COMPACTION_INTERVAL:
+            self._compaction_at = now
+            self._compact()
+
+    def _moves(self, survey: Survey, now: float) -> balance.Moves:
+        settings, names = self._settings, {worker.name for worker in survey.workers}
+        if not names:
+            return {}
+        self._first_seen = self._first_seen or now
+        gathering = len(names) < settings.workers and now < self._first_seen + _GATHERING
+        if gathering and not self._members:
+            return {}
+        dynamic = settings.assignment == "dynamic"
+        if names != self._members:
+            self._members = names
+            return balance.spread(survey, only_unassigned=not dynamic)
+        if settings.foreign_links == "crossover" and (moves := balance.cross_over(survey)):
+            return moves
+        relief = balance.relieve(survey) if dynamic else {}
+        if not relief:
+            self._relief_at = now + _BEHIND_FOR
+        return relief if now >= self._relief_at else {}
+
+    def _complain(self, survey: Survey) -> None:
+        for region in {p.region for p in survey.partitions if p.region and p.assigned is None}:
+            self._warn(f"Waiting for a Ray node with the label {REGION_LABEL}={region}.")
+        if len(survey.workers) < self._settings.workers:
+            self._warn("Not all workers are running. Each needs one free CPU of Ray's.")
+
+    def _compact(self) -> None:
+        running = {name for name in self._fleet.running() if name.startswith("snapshot")}
+        for number in journal.overgrown(self._shared):
+            if len(running) < _COMPACTIONS and (name := f"snapshot-{number}") not in running:
+                running.add(name)
+                self._fleet.start(name, journal.compact, self._shared.address, number)
+
+    def dismiss(self, orderly: bool) -> None:
+        """End the workers. If `orderly`, they are told to go and are given a moment."""
+        try:
+            if orderly:
+                self._db.query("UPDATE crawl SET run = NULL")
+        finally:
+            self._fleet.close(patience=2.0 if orderly else 0.0)

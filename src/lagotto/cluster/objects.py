@@ -1,0 +1,105 @@
+"""The shared store: a folder that every machine sees, or S3. Objects never change once written."""
+
+import os
+import shutil
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import IO, Any, TypeVar
+
+from lagotto.cluster.patience import PATIENCE, Outage, patiently
+from lagotto.core.errors import UsageError, import_extra
+from lagotto.store.warc import sync_folder
+
+T = TypeVar("T")
+_S3_VARIABLES = {
+    "AWS_ACCESS_KEY_ID": "key",
+    "AWS_SECRET_ACCESS_KEY": "secret",
+    "AWS_SESSION_TOKEN": "token",
+    "AWS_ENDPOINT_URL": "endpoint_url",
+    "AWS_ENDPOINT_URL_S3": "endpoint_url",
+}
+_S3_CLIENT = {"connect_timeout": 5, "read_timeout": 30, "retries": {"total_max_attempts": 1}}
+
+
+def store_address(setting: str) -> str:
+    """--store in a form that means the same on every machine."""
+    scheme, colon, rest = setting.partition("://")
+    if not colon or scheme == "file":
+        return os.path.abspath(os.path.expanduser(rest or setting))
+    if scheme != "s3" or "@" in rest or not rest.strip("/"):
+        raise UsageError(
+            "--store: expected a folder or s3://BUCKET/PREFIX. Credentials go in "
+            "AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.",
+            "store",
+        )
+    return setting.rstrip("/")
+
+
+def s3_options() -> dict[str, str]:
+    """This machine's endpoint and credentials, to hand to workers."""
+    return {name: value for key, name in _S3_VARIABLES.items() if (value := os.environ.get(key))}
+
+
+class Objects:
+    def __init__(self, address: str, options: Mapping[str, str]) -> None:
+        self.address = address
+        self._files: Any = None
+        if address.startswith("s3://"):
+            self._files = import_extra("s3fs", "cluster").S3FileSystem(
+                config_kwargs=_S3_CLIENT, use_listings_cache=False, **options
+            )
+            self._files.retries = 1
+        self.patience = PATIENCE
+
+    def write(self, name: str, fill: Callable[[IO[bytes]], object]) -> None:
+        """Make an object, which is whole and durable on return. `fill` may be called again."""
+        self._persist(lambda: (self._upload if self._files else self._save)(name, fill))
+
+    def read(self, name: str) -> bytes:
+        return self._persist(lambda: self._content(name))
+
+    def find(self, name: str) -> bytes | None:
+        """Like `read`, for an object that need not exist."""
+
+        def content() -> bytes | None:
+            try:
+                return self._content(name)
+            except FileNotFoundError:
+                return None
+
+        return self._persist(content)
+
+    def download(self, name: str, target: Path) -> None:
+        copy = self._files.get_file if self._files else shutil.copyfile
+        self._persist(lambda: copy(f"{self.address}/{name}", str(target)))
+
+    def _content(self, name: str) -> bytes:
+        path = f"{self.address}/{name}"
+        return bytes(self._files.cat_file(path)) if self._files else Path(path).read_bytes()
+
+    def _upload(self, name: str, fill: Callable[[IO[bytes]], object]) -> None:
+        with self._files.open(f"{self.address}/{name}", "wb") as file:
+            fill(file)
+
+    def _save(self, name: str, fill: Callable[[IO[bytes]], object]) -> None:
+        path = Path(self.address, name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with (draft := path.with_suffix(".part")).open("wb") as file:
+            fill(file)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+        sync_folder(path.parent)
+
+    def _persist(self, action: Callable[[], T]) -> T:
+        def attempt() -> T:
+            try:
+                return action()
+            except Exception as error:  # The S3 client's errors have no common base.
+                cause = str(error).rstrip(".") or type(error).__name__
+                fix = "the bucket, AWS_ENDPOINT_URL and the credentials" if self._files else "it"
+                raise Outage(
+                    f"Cannot use the store {self.address}: {cause}. Check {fix}."
+                ) from None
+
+        return patiently(attempt, self.patience)

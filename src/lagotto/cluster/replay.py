@@ -1,0 +1,162 @@
+"""Applying changes to a folder: a worker's cache, or the one that results are collected in.
+
+Applying the same changes twice does no harm, since totals follow from how rows differ.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+
+from lagotto.cluster.changes import IN_LIST, Changes, Kind, Page, listed, untracked
+from lagotto.core.urls import host_id, host_of
+from lagotto.policy.duplicates import same_page
+from lagotto.store.folder import UrlRow
+from lagotto.store.schema import PURPOSES, Fetch, State
+from lagotto.store.writer import Writer
+
+_SETTLED = f"({State.FETCHED}, {State.REDIRECTED}, {State.LISTING})"
+_LISTING = PURPOSES.index("listing")
+_PUT = """
+    INSERT INTO urls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, ?)
+    ON CONFLICT (id) DO UPDATE SET
+        (state, purpose, depth, parent, found, score, features, note, redirect) = (
+        excluded.state, excluded.purpose, excluded.depth, excluded.parent, excluded.found,
+        excluded.score, excluded.features, excluded.note, excluded.redirect)"""
+# A refresh may have fetched a URL here before an earlier word on it arrives.
+_PUT_FACT = f"""{_PUT} WHERE state NOT IN {_SETTLED} OR excluded.state IN {_SETTLED}
+    OR id NOT IN (SELECT key FROM unpublished WHERE kind = {Kind.URL})"""
+_PUT_HEARSAY = f"{_PUT} WHERE state = {State.PASSED}"
+_LATEST = f"iif(state = {State.FETCHED}, (SELECT max(seq) FROM fetches WHERE url_id = id), NULL)"
+_STANDING = f"""
+    SELECT url, state, purpose, note, score, found, relevant, error != '', duplicate_of IS NOT NULL
+    FROM urls LEFT JOIN fetches ON seq = urls.fetch WHERE id {IN_LIST}"""
+_COUNT_HOST = """
+    INSERT INTO hosts VALUES (?, ?, ?, ?, ?, ?, ?, 0) ON CONFLICT (id) DO UPDATE SET
+        best = coalesce(max(best, excluded.best), best, excluded.best),
+        pages = pages + excluded.pages, finds = finds + excluded.finds,
+        errors = errors + excluded.errors, listings = listings + excluded.listings"""
+_PAUSE = """
+    INSERT INTO hosts (id, name, paused_until) VALUES (?, ?, ?)
+    ON CONFLICT (id) DO UPDATE SET paused_until = excluded.paused_until"""
+_CLAIM = "REPLACE INTO claims SELECT ?, ?, ?, ?, ?, coalesce(max(stamp), 0) + 1 FROM claims"
+_SAME_KEY = """
+    SELECT url_id, fingerprint, digest FROM fingerprints JOIN fetches ON seq = fingerprints.fetch
+    WHERE key = ?"""
+
+
+def apply(store: Writer, changes: Changes) -> None:
+    db = store.db
+    ids = {row.id for row in (*changes.urls, *changes.hearsay)}
+    ids.update(page.fetch.url_id for page in changes.pages)
+    with untracked(store), _recounted(store, ids):
+        for page in changes.pages:
+            _put_page(store, page)
+        db.executemany(_PUT_FACT, map(_on_disk, changes.urls))
+        db.executemany(_PUT_HEARSAY, map(_on_disk, changes.hearsay))
+        db.execute(
+            f"UPDATE urls SET fetch = {_LATEST} WHERE id {IN_LIST} AND fetch IS NOT {_LATEST}",
+            listed(ids),
+        )
+        db.executemany("REPLACE INTO robots VALUES (?, ?, ?, ?)", changes.robots)
+        db.executemany("REPLACE INTO labels VALUES (?, ?, ?)", changes.labels)
+        db.executemany(_PAUSE, [(host_id(name), name, until) for name, until in changes.pauses])
+        db.executemany(_CLAIM, changes.claims)
+
+
+def forget(store: Writer, ids: Collection[int]) -> None:
+    """Remove URLs and their pages from a cache."""
+    with untracked(store), _recounted(store, ids):
+        store.db.execute(f"DELETE FROM urls WHERE id {IN_LIST}", listed(ids))
+        store.db.execute(f"DELETE FROM fetches WHERE url_id {IN_LIST}", listed(ids))
+
+
+def _on_disk(row: UrlRow) -> Sequence[object]:
+    """The values for `_PUT`. What was in the sender's memory is not in ours."""
+    state = 0 if row.state == State.HELD else row.state
+    return (*row[:3], state, *row[4:11], row.redirect)
+
+
+def _put_page(store: Writer, page: Page) -> None:
+    fetch = page.fetch
+    if store.db.execute(
+        """UPDATE fetches SET relevance = ?, relevant = ?, evidence = ?, categories = ?
+           WHERE url_id = ? AND fetched_at = ?""",
+        (fetch.relevance, fetch.relevant, fetch.evidence, fetch.categories,
+         fetch.url_id, fetch.fetched_at),
+    ).rowcount:  # fmt: skip
+        return
+    original = _original(store, fetch, page.keys)
+    seq = store.add_fetch(
+        fetch._replace(seq=None, duplicate_of=original or fetch.duplicate_of), page.links
+    )
+    if original is None:
+        rows = [(key, seq) for key in page.keys]
+        store.db.executemany("INSERT OR IGNORE INTO fingerprints VALUES (?, ?)", rows)
+
+
+def _original(store: Writer, fetch: Fetch, keys: list[int]) -> int | None:
+    """The page that this one repeats, which its worker could not see in another's partition."""
+    for key in keys:
+        for url_id, print_, digest in store.db.execute(_SAME_KEY, (key,)):
+            printed = print_ and fetch.fingerprint
+            same = same_page(fetch.fingerprint, print_) if printed else digest == fetch.digest
+            if same and url_id != fetch.url_id:
+                return int(url_id)
+    return None
+
+
+@contextmanager
+def _recounted(store: Writer, ids: Collection[int]) -> Iterator[None]:
+    """Keep the folder's totals and its hosts' rows true while these URLs change."""
+    count = _Count()
+    count.add(store, ids, -1)
+    yield
+    count.add(store, ids, +1)
+    totals = store.totals
+    totals.found = max(totals.found + count.totals.pop("found", 0), count.last_found)
+    for name, change in count.totals.items():
+        setattr(totals, name, getattr(totals, name) + change)
+    for rule, change in count.refused.items():
+        totals.count_refusal(rule, change)
+    store.db.executemany(
+        _COUNT_HOST,
+        [
+            (host_id(name), name, count.best.get(name),
+             host["pages"], host["finds"], host["errors"], host["listings"])
+            for name, host in count.hosts.items()
+        ],
+    )  # fmt: skip
+
+
+class _Count:
+    def __init__(self) -> None:
+        self.totals: Counter[str] = Counter()
+        self.refused: Counter[str] = Counter()
+        self.hosts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self.best: dict[str, float] = {}
+        self.last_found = 0
+
+    def add(self, store: Writer, ids: Collection[int], sign: int) -> None:
+        totals, rows = self.totals, store.db.execute(_STANDING, listed(ids))
+        for url, state, purpose, note, score, found, relevant, failed, duplicate in rows:
+            if state in (State.REFUSED, State.PASSED, State.FOREIGN):
+                if note:
+                    self.refused[note] += sign
+                continue
+            host = self.hosts[name := host_of(url)]
+            host["listings"] += sign * (purpose == _LISTING)
+            totals["found"] += sign
+            self.last_found = max(self.last_found, found)
+            if state <= State.HELD:
+                totals["queued"] += sign
+                if sign > 0:
+                    self.best[name] = max(score, self.best.get(name, score))
+            elif relevant is not None:
+                for counter in (totals, host):
+                    counter["pages"] += sign
+                    counter["finds"] += sign * relevant
+                    counter["errors"] += sign * failed
+                totals["duplicates"] += sign * duplicate
+            else:
+                totals["parked"] += sign * (state == State.PARKED)
+                totals["listings"] += sign * (state == State.LISTING)

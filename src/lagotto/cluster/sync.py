@@ -1,0 +1,91 @@
+"""A worker's one conversation with the database, which it has a few times a second."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from psycopg.types.json import Jsonb
+
+from lagotto.cluster import budget
+from lagotto.cluster.database import Connection
+from lagotto.cluster.lease import Fenced, Lease
+from lagotto.cluster.parcels import Parcel
+from lagotto.cluster.shared import WEIGHTS, Shared
+
+_INBOX_ROWS = 2000
+_ORDERS = """
+    SELECT credit, finds, bytes, landings[%s + 1:],
+        NOT open OR crawl.run != workers.run OR EXISTS (
+            SELECT FROM partitions WHERE CASE WHEN owner IS NULL THEN assigned = name
+                                         ELSE owner = epoch AND assigned IS DISTINCT FROM name END),
+        (SELECT version FROM blobs WHERE blobs.name = %s)
+    FROM crawl, workers WHERE epoch = %s"""
+_INBOX = f"""
+    SELECT id, partition, data FROM inbox
+    WHERE partition IN (SELECT number FROM partitions WHERE owner = %s)
+        AND coalesce(holder, %s) = %s AND id != ALL(%s)
+    ORDER BY id LIMIT {_INBOX_ROWS}"""
+
+
+class Delivery(NamedTuple):
+    parcel: Parcel
+    gained: tuple[int, int, int, int]
+    """Pages, finds, errors and bytes."""
+    consumed: list[int]
+    """The rows of the inbox whose links it has queued."""
+
+
+@dataclass
+class Report:
+    deliveries: list[Delivery]
+    idle: bool
+    about: dict[str, Any]
+    max_pages: int | None
+    credit_wanted: int
+    unsettled: list[int]
+    """Rows of the inbox that have been read, and are not yet deleted."""
+    landings_known: int
+    weights_known: int
+
+
+class Orders(NamedTuple):
+    credit: int
+    finds: int
+    bytes_read: int
+    landings: list[str]
+    hand_over: bool
+    """Whether the crawl has closed, or this worker's partitions are to change."""
+    inbox: list[tuple[Any, ...]]
+    weights: tuple[int, bytes]
+
+
+def sync(shared: Shared, lease: Lease, report: Report) -> Orders:
+    lease.syncs += 1
+    shared.db.transaction(lambda connection: _commit(connection, lease, report))
+    # No cursor: an id that was drawn early may be committed late.
+    inbox = shared.db.query(_INBOX, lease.epoch, lease.name, lease.name, report.unsettled)
+    # Read after the inbox, so that no link comes before the landing that puts it in scope.
+    if not (rows := shared.db.query(_ORDERS, report.landings_known, WEIGHTS, lease.epoch)):
+        raise Fenced
+    credit, finds, bytes_read, landings, hand_over, version = rows[0]
+    weights = (report.weights_known, b"")
+    if version and version > report.weights_known:
+        weights = shared.blob(WEIGHTS)
+    return Orders(credit, finds, bytes_read, landings, hand_over, inbox, weights)
+
+
+def _commit(connection: Connection, lease: Lease, report: Report) -> None:
+    # No row means a lost lease, or that this was committed just before the connection broke.
+    row = connection.execute(
+        """UPDATE workers SET syncs = %s, idle = %s, report = %s
+           WHERE epoch = %s AND syncs < %s RETURNING credit""",
+        (lease.syncs, report.idle, Jsonb(report.about), lease.epoch, lease.syncs),
+    ).fetchone()
+    if row is None:
+        return
+    if consumed := [id for delivery in report.deliveries for id in delivery.consumed]:
+        connection.execute("DELETE FROM inbox WHERE id = ANY(%s)", [consumed])
+    for delivery in report.deliveries:
+        delivery.parcel.commit(connection, delivery.gained)
+    spent = sum(delivery.gained[0] for delivery in report.deliveries)
+    if report.max_pages is not None and (spent or row[0] != report.credit_wanted):
+        budget.draw(connection, lease.epoch, report.max_pages, spent, report.credit_wanted)
