@@ -4,7 +4,19 @@ from hypothesis import strategies as st
 from lagotto.core import urls
 from lagotto.extract.links import Resolver
 
-PIECES = [*"/.?#:@\\%; \t\n\0aZé☃&=~,(|", "..", "//", "%2e", "%2F", "http:", "https://", "b.org"]
+PIECES = [
+    *"/.?#:@\\%; \t\n\0aZé☃&=~,(|",
+    "..",
+    "//",
+    "%2e",
+    "%2F",
+    "http:",
+    "https://",
+    "b.org",
+    "http://b.org/",
+    "http://xn--",
+    "1",
+]
 references = st.lists(st.sampled_from(PIECES), max_size=8).map("".join)
 BASES = [
     "http://a.org/b/c?d",

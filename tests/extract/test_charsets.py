@@ -4,13 +4,13 @@ from lagotto.extract.readers import html_of, read
 from tests.support.documents import URL, html, urls
 
 TEXTS = {
-    "cp1252": "Le café où nous déjeunions était fermé; l'été dernier, à côté, ça coûtait très cher.",
+    "cp1252": "Le café où nous déjeunions était fermé; l'été dernier, à côté ça coûtait très cher.",
     "cp1251": "Вчера мы долго гуляли по городу, а потом пили чай и говорили о новых книгах.",
     "koi8_r": "Вчера мы долго гуляли по городу, а потом пили чай и говорили о новых книгах.",
     "cp932": "昨日は友達と公園を散歩しました。天気がとても良くて、たくさんの花が咲いていました。",
     "euc_jp": "昨日は友達と公園を散歩しました。天気がとても良くて、たくさんの花が咲いていました。",
     "iso2022_jp": "昨日は友達と公園を散歩しました。",
-    "cp949": "어제는 친구와 함께 공원을 산책했습니다. 날씨가 매우 좋았고 많은 꽃이 피어 있었습니다.",
+    "cp949": "어제는 친구와 함께 공원을 산책했습니다. 날씨가 좋았고 많은 꽃이 피어 있었습니다.",
     "gbk": "昨天我和朋友一起在公园里散步。天气非常好，我们看到了很多美丽的花，大家都很高兴。",
     "utf-8": "Dün arkadaşımla parkta yürüdük; hava çok güzeldi.",
 }

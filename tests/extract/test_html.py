@@ -21,7 +21,7 @@ def test_every_kind_of_link_has_its_role_and_words():
         '<link rel=stylesheet href=s.css><link rel=alternate type="application/rss+xml" href=f>'
         "<link rel=sitemap href=m><link rel=next href=n><link rel=preconnect href=//cdn.org>"
         '<a href=1><h3>Two</h3><p>blocks</p></a><a href=2><img alt="A wren" src=w.png></a>'
-        '<a href=3 rel="ugc NoFollow">ad</a><map><area href=4 alt=North></map><iframe src=5></iframe>'
+        '<a href=3 rel="ugc NoFollow">ad</a><area href=4 alt=North><iframe src=5></iframe>'
         '<q cite=6></q><script src=j></script><img data-src=7 srcset="8,a 1x,9 2x, 10, 11">'
     )
     found = {(u[3:], *link[1:4]) for u, link in zip(urls(document), document.links, strict=True)}

@@ -39,6 +39,7 @@ HOSTILE = {
     "closed nesting": ("text/html", lambda: b"<ul><li>" * 50_000 + b"</ul>" * 50_000, "nested", 0),
     "tables": ("text/html", lambda: b"<table><tr><td>" * 50_000 + END, "nested", 1),
     "attributes": ("text/html", lambda: b"<p %b>" % numbered(b"a%d ", 300_000) + END, "attrib", 1),
+    "fewer attributes": ("text/html", lambda: b"<p %b>" % numbered(b"%x ", 150_000), "attrib", 0),
     "formatting": (
         "text/html",
         lambda: b"<p>" + numbered(b"<b c=%d>", 1_900) + b"<p>x" * 20_000 + END,

@@ -33,6 +33,12 @@ def test_faults_in_the_xml_cost_no_url():
     assert urls(listing(xml)) == ["/caf%C3%A9", "/b?x=1&y=2&copy=3", "/c?d&amp;", "/e?f&g&h"]
 
 
+def test_neither_warnings_before_a_sitemap_nor_its_robots_tag_hide_it():
+    xml = '<br />\n<b>Warning</b>: oops<br /><?xml version="1.0"?>' + urlset("/a")
+    (link,) = read(URL, [("X-Robots-Tag", "noindex, nofollow")], xml.encode()).links
+    assert (link.url, link.role) == ("http://example.com/a", "page")
+
+
 def test_a_cut_sitemap_gives_only_whole_urls():
     document = listing(urlset("/a", "/long").rpartition("ng</loc>")[0])
     assert (urls(document), document.truncated) == (["/a"], True)

@@ -40,6 +40,16 @@ def test_products_differ_by_their_titles_or_their_numbers():
     assert alike(f"<h1>Item 17</h1>{frame}", f"<h1>Item 17</h1>{frame}", addresses)
 
 
+@pytest.mark.parametrize(
+    "letters", ["0123456789 ", "абвгдежзиклмнопрст ", "的一是不了人我在有他这"]
+)
+def test_content_in_any_script_counts_on_a_page_that_is_one_line(letters):
+    frame = prose("frame", 1500)
+    first, second = ("".join(random.Random(n).choices(letters, k=1200)) for n in (1, 2))
+    pages = [html(frame + content, skim=True) for content in (first, second)]
+    assert not same_page(*(fingerprint(page).data for page in pages))
+
+
 def test_short_pages_are_duplicates_only_if_they_are_the_same():
     assert alike("<p>One  word", "<div>One <b>word</b></div>")
     assert not alike("<p>Room 1", "<p>Room 2")
@@ -79,6 +89,8 @@ def test_a_canonical_link_is_believed_unless_it_is_a_common_mistake(path, canoni
         (200, "<title>Shop</title><p>The page you requested could not be found.", "soft 404"),
         (200, "<title>Seite nicht gefunden</title>", "soft 404"),
         (200, "<h1>Page 57</h1><p>No results found.</p>", "soft 404"),
+        (200, "<li>Menu" * 20 + "<h1>The page /a/b was not found</h1>", "soft 404"),
+        (200, "<p>Cart</p><p>No items</p><h1>A red hat</h1>", ""),
         (404, "<title>404 Not Found</title>", ""),
         (200, "<title>Item 404</title><h1>404</h1>", ""),
         (200, "<title>Why Atlantis was not found</title>", ""),
@@ -87,7 +99,7 @@ def test_a_canonical_link_is_believed_unless_it_is_a_common_mistake(path, canoni
         (200, "<p>Please verify you are a human to continue.", "bot check"),
         (200, "<title>CAPTCHA</title>" + prose(1, 900), ""),
     ],
-    ids=range(13),
+    ids=range(15),
 )
 def test_error_pages_and_bot_checks_are_told_from_pages_about_them(status, page, verdict):
     assert dud(status, html(page)) == verdict

@@ -124,6 +124,14 @@ def test_a_dated_archive_is_not_cut(explore, post):
     assert (cuts(crawl), len(site.paths)) == (set(), 5 + 240 + 216)
 
 
+@pytest.mark.parametrize("address", ["/agenda/{}", "/year/{}"])
+def test_real_pages_whose_numbers_are_no_years_are_not_a_calendar(address):
+    traps = Traps(Settings())
+    for number in range(4000, 4300):
+        assert traps.refusal(url := f"http://a.org{address.format(number)}") == ""
+        traps.observe(url, Document(text=word(number)), None, False)
+
+
 def test_daily_figures_are_not_a_calendar(explore):
     def weather(path):
         day = date.fromisoformat(path[9:])

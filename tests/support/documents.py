@@ -17,7 +17,7 @@ def urls(document):
 
 
 def pdf(text="", title="", link="", content=None):
-    """A PDF of one page. `link` covers the text, and `content` is a deflated stream in its place."""
+    """A PDF of one page. `link` covers the text, and `content` is a deflated stream instead."""
     stream = content or zlib.compress(f"BT /F 12 Tf 50 700 Td ({text}) Tj ET".encode())
     note = f"<</Subtype/Link/Rect[40 690 560 720]/A<</S/URI/URI({link})>>>>" if link else ""
     objects = [

@@ -26,6 +26,10 @@ class FolderBusyError(FolderError):
     """Another process is writing to the crawl folder."""
 
 
+class ClusterError(LagottoError):
+    """The database, the store or Ray cannot be used."""
+
+
 class SeedError(LagottoError):
     """No seed could be fetched."""
 

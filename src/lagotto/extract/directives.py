@@ -87,7 +87,9 @@ class Directives:
         if not (self._rules or self._links or self._canonical):
             return document
         links = document.links + self._links
-        if nofollow := document.nofollow or not self._rules.isdisjoint(("nofollow", "none")):
+        # Sites tag their sitemaps to keep them out of search results, not to have them ignored.
+        forbidden = not document.listing and not self._rules.isdisjoint(("nofollow", "none"))
+        if nofollow := document.nofollow or forbidden:
             links = [n if n.role == "asset" else n._replace(role="nofollow") for n in links]
         return dataclasses.replace(
             document,

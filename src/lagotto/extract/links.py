@@ -16,7 +16,9 @@ _SCHEMES = ("http://", "https://", "ftp://", "file://")
 _SPACE = "".join(map(chr, range(33)))
 _ASCII = bytes(range(33, 127))
 # Paths that the URL parser would leave as they are: no dot segments, nothing to escape.
-_PLAIN_PATH = re.compile(r"/?(?:[\w~-][\w~.,()+-]*+/?)++", re.A).fullmatch
+_SEGMENT = r"(?:[\w~-][\w~.,()+-]*+/?)"
+_PLAIN_PATH = re.compile(rf"/{_SEGMENT}*+|{_SEGMENT}++", re.A).fullmatch
+_PLAIN_URL = re.compile(rf"https?://(?:(?!xn--)[a-z\d-]++\.)++[a-z]++/{_SEGMENT}*+", re.A).fullmatch
 # A reference with no path keeps the page's own, and a query is sent in the page's encoding.
 _DEPENDS_ON_PAGE = re.compile(r"(?:[^:/?#]*+:)?[\0- ]*+(?:[?#]|\Z)|[^?]*+\?.*[^\0-~]", re.S).match
 _SRCSET_CANDIDATE = re.compile(r"[\s,]*+(\S*[^\s,])(?:,++|(?:[^,(]++|\([^)]*+\)?)*+)", re.A)
@@ -52,6 +54,8 @@ class Resolver:
             return self._parse(reference)
         if self._on_web and _PLAIN_PATH(reference):
             url = (self._origin if reference[0] == "/" else self._folder) + reference
+        elif _PLAIN_URL(reference):
+            url = reference
         else:
             url = self._parse(reference)
             if _DEPENDS_ON_PAGE(reference):

@@ -14,7 +14,7 @@ from lagotto.core.records import Document, Link, Role
 from lagotto.core.urls import normalise
 from lagotto.extract.charsets import to_text
 from lagotto.extract.links import MAX_ANCHOR, MAX_LINKS, TOO_MANY_LINKS, Resolver, squeeze
-from lagotto.extract.sniffing import TEXT
+from lagotto.extract.sniffing import LISTING_ROOTS, TEXT
 
 MAX_SITEMAP_SIZE = 50 * 2**20
 MAX_ENTRIES = 200_000
@@ -114,6 +114,8 @@ class _Listing:
         ended = False
         for closing, prefix, name, attributes, content in _tags(text):
             if not self._root:
+                if name.encode() not in LISTING_ROOTS:
+                    continue
                 self._root, self._prefix = name, prefix
                 self._outer_resolver = self._rebase(attributes)
                 ended = attributes.endswith("/")

@@ -26,9 +26,9 @@ _ENDED_BY_THE_NEXT = {
     for name in group
 }
 _FORMATTING_WITH_ATTRIBUTES = re.compile(
-    rb"<[bcefinstuBCEFINSTU](?:[iomtIOMT][a-zA-Z]*+)?+[\s/][^>]*+"
+    rb"<[bcefinstuBCEFINSTU](?!mg)(?:[iomtIOMT][a-zA-Z]*+)?+[\s/][^>]*+"
 )
-"""It also takes a few other tags, such as `<img>`, which is quicker than telling them apart."""
+"""It also takes a few other tags, such as `<form>`, which is quicker than telling them apart."""
 _TOKEN = re.compile(
     rb"""<!--(?:-?>|.*?(?:--!?>|\Z))
     |<(/?)([a-z][^\s/>]*+)((?:[^>=]++|=\s*+(?:"[^"]*+"?|'[^']*+'?)?)*+)>?
@@ -52,8 +52,11 @@ def _could_be_costly(html: bytes) -> bool:
         return False
     if len(html) > 1_000_000:
         return True
-    if any(html.find(b"<", at, at + _WINDOW) < 0 for at in range(0, len(html) - _WINDOW, _WINDOW)):
-        return True
+    for at in range(0, len(html) - _WINDOW, _WINDOW):
+        if html.find(b"<", at, at + _WINDOW) < 0:
+            tag = _TOKEN.match(html, max(0, html.rfind(b"<", 0, at)))
+            if tag and tag[3] and _TOO_MANY_ATTRIBUTES.match(tag[3]):
+                return True
     tags = html.count(b"<")
     if tags < 1_500:
         return False

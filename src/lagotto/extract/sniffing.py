@@ -38,7 +38,8 @@ _HTML_ROOTS = frozenset(
     b"!doctype html head body title meta link base script style iframe frameset h1 h2 h3 div span "
     b"p a b br img pre font center table ul ol form main nav header section article".split()
 )
-_LISTING_ROOTS = frozenset({b"urlset", b"sitemapindex", b"rss", b"feed", b"rdf"})
+LISTING_ROOTS = frozenset({b"urlset", b"sitemapindex", b"rss", b"feed", b"rdf"})
+_LISTING_AFTER_WARNINGS = re.compile(rb"<\?xml[^>]*+>\s*+<(?:urlset|sitemapindex|rss|feed)\b")
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 
 
@@ -64,7 +65,13 @@ def _root(body: bytes) -> bytes:
 
 def is_listing(body: bytes) -> bool:
     """Whether the body is an XML sitemap or feed, whatever type it was served as."""
-    return _root(body) in _LISTING_ROOTS
+    root = _root(body)
+    # A script's warnings may come first. In other text, such markup is only an example.
+    if root in (b"br", b"b") or body[:99].lstrip().startswith(
+        (b"Warning", b"Notice", b"Deprecated")
+    ):
+        return bool(_LISTING_AFTER_WARNINGS.search(body, 0, HEAD_BYTES))
+    return root in LISTING_ROOTS
 
 
 def is_xml(media_type: str) -> bool:
@@ -94,7 +101,7 @@ def _from_content(stated: str, body: bytes) -> str:
     head = _head(body)
     if _CONTROL.search(head):
         return BINARY
-    if root in _LISTING_ROOTS or head.lstrip().startswith(b"<?xml"):
+    if root in LISTING_ROOTS or head.lstrip().startswith(b"<?xml"):
         return XML
     if stated == BINARY:
         return BINARY

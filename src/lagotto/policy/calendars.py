@@ -24,21 +24,23 @@ _DATE = re.compile(
     r"(?:[/=_-]|[./]?\w{0,4}\?\w+=)-?\d+(?:[/-]\d\d?){0,2})(?![a-z\d])",
     re.I,
 )
+_DATE_HINT = re.compile(r"1\d\d\d|20\d\d|[cCkK]al|agenda|[yY]ear|[mM]onth|[wW]eek|[dD]a[yt]")
 _NAMES = re.compile(
     rf"\b(?:{_MONTHS}|(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?)\b"
 )
 _NUMBER = re.compile(r"-?\d+(?:st|nd|rd|th)?")
 _ANY_YEAR = re.compile(rf"(?<!\d){_YEAR}")
-_FOUR_DIGITS = re.compile(r"(?<!\d)\d{4}(?!\d)")
+_YEAR_IN_DATE = re.compile(r"(?<!\d)\d{4}(?=(?:[/_.-]|&\w+=)\d\d?(?!\d))|(?<=year=)\d{4}")
 
 
 def has_date(url: str) -> bool:
-    return bool(_DATE.search(url, url.find("/", 8)))
+    start = url.find("/", 8)
+    return bool(_DATE_HINT.search(url, start) and _DATE.search(url, start))
 
 
 def without_month(url: str) -> str:
     """The URL with a month's name as a number, so that all months have one shape."""
-    return _NAMES.sub("1", url.lower()) if _ANY_YEAR.search(url) else url
+    return _NAMES.sub("1", url.lower()) if "20" in url or "19" in url else url
 
 
 @dataclass(slots=True)
@@ -54,15 +56,15 @@ class Calendar:
 
     def observe(self, url: str, shape: str, document: Document) -> None:
         path = url.split("/", 3)[-1]
-        if _is_plausible(path) and self.novelty.add(_undated_content(path, document)):
+        # Far from the present, a new line or two is a counter or an advertisement.
+        if self.novelty.add(_undated_content(path, document)) > (0 if _is_plausible(path) else 2):
             self.streaks = {known: n for known, n in self.streaks.items() if n >= PATIENCE}
         elif len(self.streaks) < 100 or shape in self.streaks:
             self.streaks[shape] = self.streaks.get(shape, 0) + 1
 
 
 def _is_plausible(path: str) -> bool:
-    """Far from the present, a page that differs does so by a counter or an advertisement."""
-    years = [int(digits) for digits in _FOUR_DIGITS.findall(path)]
+    years = [int(digits) for digits in _YEAR_IN_DATE.findall(path)]
     last = date.today().year + YEARS_AHEAD
     return not years or any(FIRST_YEAR <= year <= last for year in years)
 

@@ -8,13 +8,13 @@ SOFT_404, BOT_CHECK = "soft 404", "bot check"
 _MISSING = (
     r"(?:(?:the |this |that )?(?:requested )?"
     r"(?:page|file|article|product|item|post|content|document|resource|url)s? "
-    r"(?:(?:that )?you(?: are| were|['’]re)? (?:requested|looking for|asked for) )?"
+    r"(?:\S*/\S* )?(?:(?:that )?you(?: are| were|['’]re)? (?:requested|looking for|asked for) )?"
     r"(?:(?:was |is |could |can)?(?: ?not|n['’]t|['’]t) (?:be )?found"
     r"|(?:does not|doesn['’]t|no longer) exists?|is no longer available)"
     r"|(?:we )?(?:could ?not|couldn['’]t|can ?not|can['’]t) find (?:the|that|this) page"
     r"(?: you(?: are| were|['’]re)? (?:requested|looking for))?"
     r"|not found|nothing (?:was )?found|no such (?:page|product|item|article)"
-    r"|no (?:more )?(?:results|items|posts|products|entries)(?: (?:were )?found)?"
+    r"|no (?:more )?results|no (?:more )?(?:results|items|posts|products|entries) (?:were )?found"
     r"|seite (?:wurde )?nicht gefunden|page (?:non trouvée|introuvable)"
     r"|p[áa]gina (?:no encontrada|não encontrada|non trovata|niet gevonden)"
     r"|страница не найдена|sayfa bulunamadı|nie znaleziono strony"
@@ -54,4 +54,7 @@ def dud(status: int, document: Document) -> str:
     if not 200 <= status < 300:
         return ""
     lines = text.split("\n", 6)[:6] if len(text) < 500 else []
+    if len(text) < 1_500 and "page" in text:
+        # Further down, after the menus, only a line about the page itself is clear enough.
+        lines += [line for line in text.split("\n") if "page" in line]
     return SOFT_404 if any(map(_NOT_FOUND.fullmatch, titles + lines)) else ""

@@ -27,6 +27,7 @@ _CUTS = bytes.maketrans(_CUT_AT, b"\n" * len(_CUT_AT))
 _LONG = 6_000
 """A longer text is cut at line ends and one letter only, and may differ in half as many pieces."""
 _HEAD = struct.Struct("<QQB")
+_LONGEST_PIECE = 1_000
 _LONGEST = 200_000
 
 
@@ -52,10 +53,14 @@ def fingerprint(document: Document, url: str = "") -> Fingerprint | None:
         exact = xxh3_64_intdigest(_pictures(document), exact)
     if not 300 < len(text) < _LONGEST:
         return Fingerprint((_signed(exact),), _HEAD.pack(exact, 0, 0))
-    subject = xxh3_64_intdigest(_own_number(url, text), title)
-    is_long = len(text) > _LONG
-    marked = text.replace(b"k", b"\n") if is_long else text.translate(_CUTS)
-    pieces = set(map(xxh32_intdigest, marked.split(b"\n")))
+    # Text in other scripts has too few of that one letter.
+    is_long = _LONG < len(text) < 1.2 * len(document.text)
+    parts = (text.replace(b"k", b"\n") if is_long else text.translate(_CUTS)).split(b"\n")
+    # Two versions of a very long piece would count as one small edit.
+    longest = max(parts, key=len)
+    must_match = _own_number(url, text) + (longest if len(longest) > _LONGEST_PIECE else b"")
+    subject = xxh3_64_intdigest(must_match, title)
+    pieces = set(map(xxh32_intdigest, parts))
     sketch = 0
     for piece in pieces:
         sketch ^= _BITS[piece % _SKETCH_BITS]

@@ -25,8 +25,8 @@ class Novelty:
         self._bits = bytearray(_BITS // 8)
         self._count = 0
 
-    def add(self, items: Iterable[str]) -> bool:
-        """Remember the items, and say whether any was new."""
+    def add(self, items: Iterable[str]) -> int:
+        """Remember the items, and say how many were new."""
         if self._count > _BITS // 4:
             self._bits, self._count = bytearray(_BITS // 8), 0
         before = self._count
@@ -35,4 +35,4 @@ class Novelty:
             if not self._bits[byte] >> bit & 1:
                 self._bits[byte] |= 1 << bit
                 self._count += 1
-        return self._count > before
+        return self._count - before

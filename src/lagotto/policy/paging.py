@@ -8,14 +8,14 @@ from lagotto.policy.novelty import without_noise
 
 PATIENCE = 100
 """How many pages in a row may be alike, and emptier than the list's earlier pages."""
-_PAGE_NUMBER = re.compile(r"(?<=[/?&_-])(page|paged|pg|p|offset|start|seite)([=/_-]?)\d+(?![^/&.])")
+_PAGE_NUMBER = re.compile(r"[/?&_-](?:paged?|pg?|offset|start|seite)[=/_-]?(\d+)(?![^/&.])")
 _DIGITS = re.compile(r"\d+")
 
 
 def list_of(url: str) -> str:
     """The URL with `#` for its page number, or an empty string if it has none."""
-    pattern, found = _PAGE_NUMBER.subn(r"\1\2#", url, count=1)
-    return pattern if found else ""
+    found = _PAGE_NUMBER.search(url)
+    return f"{url[: found.start(1)]}#{url[found.end() :]}" if found else ""
 
 
 @dataclass(slots=True)

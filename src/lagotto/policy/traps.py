@@ -7,7 +7,6 @@ run of pages that brought nothing, so the size of a site alone never counts agai
 import json
 import re
 from collections.abc import Callable
-from functools import lru_cache
 
 from lagotto.core.patterns import compile_pattern
 from lagotto.core.records import Document
@@ -26,11 +25,10 @@ from lagotto.policy.trap_urls import growth, is_logout
 
 __all__ = ["Traps", "dud"]
 
-_NUMBER = re.compile(r"(?:(?<=[/=])-)?\d+")
+_NUMBER = re.compile(r"[0-9]+")
 _ARBITRARY_VALUE = re.compile(r"=(?![a-z_]{1,12}(?:&|$))[^&]*")
 
 
-@lru_cache(maxsize=64)
 def _shape(url: str) -> str:
     """What the URLs from one template have in common, such as `http://a.org/item/#?sort=price`."""
     start = url.find("/", 8)
@@ -38,7 +36,7 @@ def _shape(url: str) -> str:
     path, mark, query = rest.partition("?")
     if query:
         query = "&".join(sorted(set(_ARBITRARY_VALUE.sub("=#", query).split("&"))))
-    return (url[:start] + _NUMBER.sub("#", path) + mark + query)[:300]
+    return (url[:start] + _NUMBER.sub("#", path).replace("/-#", "/#") + mark + query)[:300]
 
 
 def _section(url: str) -> str:
