@@ -74,7 +74,7 @@ class WordContrast(Contrast):
 
     def weights(self, terms: Terms) -> Vector:
         """From -1 for a term of unwanted pages alone to 1 for one of wanted pages alone."""
-        unwanted, wanted = self.sums[:, terms]
+        unwanted, wanted = self.sums.take(terms, axis=1)
         others, finds = (max(pages, 0.5) for pages in self.pages.tolist())
         rare, common = unwanted / others, wanted / finds
         weights: Vector = (common - rare) / (common + rare + _SMOOTH / min(others, finds, 20))
@@ -90,5 +90,7 @@ class WordContrast(Contrast):
     def rarity(self, terms: Terms) -> Vector:
         """Inverse document frequency among the unwanted pages, from 0 to 1."""
         pages = float(self.pages[0]) + 2
-        rarity: Vector = np.log(pages / (np.abs(self.sums[0, terms]) + 1)) / float(np.log(pages))
+        rarity: Vector = np.log(pages / (np.abs(self.sums[0].take(terms)) + 1)) / float(
+            np.log(pages)
+        )
         return rarity

@@ -1,8 +1,8 @@
 """Words as small numbers, so that a model of words is an array of one size."""
 
-import re
+import string
 from collections.abc import Iterable
-from functools import lru_cache
+from itertools import chain
 from typing import Any
 from zlib import crc32
 
@@ -14,20 +14,39 @@ from lagotto.analysis import terms as stems
 TERMS = 1 << 16
 Terms = NDArray[np.uint16]
 
-_WORD = re.compile(r"[^\W_]{1,30}")
+_MARKS = string.punctuation.replace("+", "").replace("#", "").encode()
+_UNPUNCTUATED = bytes.maketrans(_MARKS, b" " * len(_MARKS))
+_MOST_REMEMBERED = 60_000
+_LONGEST_WORD = 30
 _MOST_SPELLINGS = 20_000
 
 
-@lru_cache(maxsize=50_000)
-def _number(stem: str) -> int:
-    if stem in stems.stop_terms() or (stem.isdigit() and len(stem) < 4):
-        return 0
-    return 1 + crc32(stem.encode()) % (TERMS - 1)
+class _Stemmed(dict[str, tuple[int, ...]]):
+    """The terms of each word seen lately. Looking one up takes a tenth of the time to stem it."""
+
+    def __missing__(self, word: str) -> tuple[int, ...]:
+        terms = tuple(
+            1 + crc32(stem.encode()) % (TERMS - 1)
+            for stem in stems.terms(word)
+            if stem not in stems.stop_terms() and not (stem.isdigit() and len(stem) < 4)
+        )
+        if len(self) >= _MOST_REMEMBERED:
+            self.clear()
+        if len(word) <= _LONGEST_WORD:
+            self[word] = terms
+        return terms
+
+
+_stemmed = _Stemmed().__getitem__
+
+
+def _words(text: str) -> list[str]:
+    return text.lower().encode(errors="replace").translate(_UNPUNCTUATED).decode().split()
 
 
 def term_list(text: str) -> list[int]:
     """The terms of a text in order, without stop words and small numbers. None is 0."""
-    return [*filter(None, map(_number, stems.terms(text)))]
+    return [*chain.from_iterable(map(_stemmed, _words(text)))]
 
 
 def terms_of(text: str) -> Terms:
@@ -42,11 +61,12 @@ class Spellings:
 
     def note(self, text: str) -> None:
         if len(self._words) < _MOST_SPELLINGS:
-            for word in _WORD.findall(text.lower()):
-                self._words.setdefault(_term_of(word), word)
+            for word in filter(str.isalnum, _words(text)):
+                if len(terms := _stemmed(word)) == 1:
+                    self._words.setdefault(terms[0], word)
 
     def known(self) -> Terms:
-        return np.array([term for term in self._words if term], np.uint16)
+        return np.array(list(self._words), np.uint16)
 
     def spell(self, terms: Iterable[int]) -> list[str]:
         return [self._words[term] for term in terms if term in self._words]
@@ -56,8 +76,3 @@ class Spellings:
 
     def load(self, state: NDArray[Any]) -> None:
         self.note(state.tobytes().decode())
-
-
-@lru_cache(maxsize=_MOST_SPELLINGS)
-def _term_of(word: str) -> int:
-    return next(iter(term_list(word)), 0)

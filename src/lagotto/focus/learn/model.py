@@ -16,7 +16,7 @@ from lagotto.focus.learn.names import Names
 from lagotto.focus.learn.ranker import Floats, Ranker, logistic
 from lagotto.focus.learn.yields import Yields
 
-FLOOR = 0.02
+FLOOR, SUBJECT_FLOOR = 0.02, 0.15
 _RECENT = 500
 _BORROWED_FETCHES = 5.0
 """The most that a group counts for, when it comes from a crawl that was after something else."""
@@ -27,10 +27,11 @@ class LinkModel:
         self.goal = goal
         self.yields, self.words, self.spellings = Yields(), WordContrast(), Spellings()
         priors = np.array([signal[:2] for signal in signals.SIGNALS.values()], np.float32)
-        priors[:, 0] = list(signals.PRIOR.values())
+        priors[:, 0] = list((signals.PRIOR if goal.has_subject else signals.HUNT).values())
         self.ranker = Ranker(priors[:, 0], priors[:, 1])
         self.names: Names | None = None
-        self._means = np.array([0, FLOOR, FLOOR])
+        self._floor = SUBJECT_FLOOR if goal.has_subject else FLOOR
+        self._means = np.array([0, self._floor, self._floor])
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         return {"means": self._means}
@@ -77,7 +78,7 @@ class LinkModel:
         self._means[1] += surplus / min(self._means[0] + 3, _RECENT)
 
     def refresh(self) -> None:
-        self._means[2] = max(self.mean, FLOOR)
+        self._means[2] = max(self.mean, self._floor)
         self.ranker.fit()
 
     def state(self) -> dict[str, NDArray[Any]]:

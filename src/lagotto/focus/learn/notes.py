@@ -32,6 +32,7 @@ Notes = NDArray[Any]
 Keys = NDArray[np.uint32]
 
 _FORMAT = b"L1"
+_FORMAT_AT = NOTE.itemsize - len(_FORMAT)
 _NAME_WORDS = 3
 _RUN_LENGTH = 6
 _SCATTER = np.uint32(0x9E3779B2)
@@ -98,12 +99,14 @@ def describe(links: Sequence[tuple[Link, int]], origin: Origin) -> Notes:
 
 
 def has_note(candidate: Candidate) -> bool:
-    return len(candidate.features) == NOTE.itemsize and candidate.features.endswith(_FORMAT)
+    return candidate.features[_FORMAT_AT:] == _FORMAT
 
 
 def read_notes(candidates: Sequence[Candidate]) -> Notes:
     """The candidates' notes. A URL that has none, such as a seed, gets one from its address."""
-    notes = [c.features if has_note(c) else _bare_note(c) for c in candidates]
+    notes = [
+        c.features if c.features[_FORMAT_AT:] == _FORMAT else _bare_note(c) for c in candidates
+    ]
     return np.frombuffer(bytearray().join(notes), NOTE)
 
 

@@ -8,8 +8,10 @@ from lagotto.core.settings import Settings
 STEADY, EAGER = 40, 150_000
 _SWEEP = 10_000
 _MOST_HOSTS = 20_000
-REGRET, TOLERATED, SAVED = 0.15, 0.3, 5.0
-_SLOW_REGRET = 0.75
+_LONG_CRAWL = 20_000
+_MOST_REGRET, _HURRIED_REGRET = 0.25, 0.75
+_UNNOTICED = 0.08
+_MOST_SAVED = 5.0
 
 
 class Rescoring:
@@ -60,21 +62,26 @@ class Patience:
     """Lets idle connections take worse links, while that gives up little of the harvest.
 
     Each page fetched earns an allowance, and taking a link that is worth a quarter of what a
-    busy host will soon offer spends three quarters of a page.
+    busy host will soon offer spends three quarters of a page. A short crawl can afford to wait,
+    and a long one needs its connections, so the allowance grows with the crawl.
     """
 
     def __init__(self, settings: Settings) -> None:
         counted = settings.max_pages or settings.max_bytes or settings.give_up_after
         # With a delay and no budget, it is time that is short, and waiting wastes it.
-        self._earned = REGRET if counted or not settings.delay else _SLOW_REGRET
-        self._allowance = 0.0
+        self._hurried = bool(settings.delay) and not counted
+        self._pages = (settings.max_pages or 0) if settings.delay else 0
+        self._regret = self._allowance = 0.0
 
     def fetched(self) -> None:
-        self._allowance = min(self._allowance + self._earned, SAVED)
+        self._pages += 1
+        length = self._pages / (self._pages + _LONG_CRAWL)
+        self._regret = _HURRIED_REGRET if self._hurried else _MOST_REGRET * length
+        self._allowance = min(self._allowance + self._regret, _MOST_SAVED)
 
     def waits(self, busy: float, ready: float) -> bool:
         loss = 1 - ready / busy if busy > max(ready, 0) else 0.0
-        if loss < TOLERATED:
+        if loss < _UNNOTICED + min(self._regret, _MOST_REGRET):
             return False
         if loss > self._allowance:
             return True

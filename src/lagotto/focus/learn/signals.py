@@ -25,12 +25,12 @@ def _yield(prior: float, group: str) -> Signal:
 
 # In the order of the columns of `measure`. The first eleven follow the groups of a note.
 SIGNALS = {
-    "host": _yield(0.15, "pages of its site"),
-    "section": _yield(0.1, "pages in its part of the site"),
+    "host": _yield(0.1, "pages of its site"),
+    "section": _yield(0.0, "pages in its part of the site"),
     "upper": _yield(0.1, "pages one folder up"),
     "folder": _yield(0.4, "pages in its folder"),
     "siblings": _yield(0.4, "the links in the same list"),
-    "run": _yield(0.5, "the links next to it"),
+    "run": _yield(0.3, "the links next to it"),
     "source": _yield(0.15, "links from the same folder"),
     "folder name": _yield(0.3, "folders of that name"),
     "shape": _yield(0.2, "URLs of that shape"),
@@ -41,23 +41,24 @@ SIGNALS = {
     "tried folder": Signal(-0.1, 8, "its folder has been tried"),
     "tried name": Signal(-0.1, 8, "folders of that name have been tried"),
     "tried shape": Signal(-0.0, 8, "URLs of that shape have been tried"),
-    "tried words": Signal(-0.0, 8, "its words have been tried"),
-    "parents": Signal(0.1, 4, "pages link to it"),
+    "tried words": Signal(0.2, 8, "its words have been tried"),
+    "parents": Signal(0.0, 4, "pages link to it"),
     "votes": Signal(0.5, 4, "wanted pages link to it"),
-    "share": Signal(2.2, 1, "the pages that link to it are mostly wanted"),
+    "share": Signal(1.8, 1, "the pages that link to it are mostly wanted"),
     "neighbours": Signal(1.0, 2, "it stands among links to wanted pages"),
-    "scent": Signal(0.2, 2, "it is few links from a find"),
+    "scent": Signal(0.0, 2, "it is few links from a find"),
     "source yield": Signal(0.5, 2, "a rich folder of another site links to it"),
-    "context": Signal(2.2, 1, "the text around it is like that of wanted pages", "the text around it is like that of other pages"),
-    "page": Signal(0.5, 1, "it is on a page that reads like the wanted ones", "it is on a page that reads unlike the wanted ones"),
-    "likeness": Signal(3.5, 0.5, "its name is near in meaning to what you want", "its name is far from what you want"),
+    "context": Signal(1.5, 1, "the text around it is like that of wanted pages", "the text around it is like that of other pages"),
+    "page": Signal(0.0, 1, "it is on a page that reads like the wanted ones", "it is on a page that reads unlike the wanted ones"),
+    "likeness": Signal(5.0, 0.5, "its name is near in meaning to what you want", "its name is far from what you want"),
     "guess": Signal(5.0, 0.5, "its name is like those of wanted pages", "its name is like those of other pages"),
-    "aside": Signal(0.0, 4, "it leaves its page's folder"),
-    "mention": Signal(1.0, 1, "it has words that you asked for"),
-    "vocabulary": Signal(1.0, 1, "its words are common on wanted pages", "its words are common on other pages"),
+    "aside": Signal(0.3, 4, "it leaves its page's folder"),
+    "mention": Signal(0.7, 1, "it has words that you asked for"),
+    "vocabulary": Signal(0.4, 1, "its words are common on wanted pages", "its words are common on other pages"),
     "bias": Signal(-3.0, 0.05, ""),
 }  # fmt: skip
 PRIOR = {k.replace(" ", "_"): s.prior for k, s in SIGNALS.items()}
+HUNT = PRIOR | dict(words=0.8, vocabulary=0.9, share=0.8, votes=0.1, tried_folder=-0.2)
 GUESS = list(SIGNALS).index("guess")
 
 SHRINK = 1.5

@@ -18,7 +18,7 @@ from lagotto.focus.learn.pacing import Patience, Rescoring
 from lagotto.focus.learn.survey import Survey, positions_of
 from lagotto.focus.learn.trail import Step, Trail
 
-GAMMA, STEPS, FAIL, FILES = 0.5, 4, 0.2, 1.0
+GAMMA, STEPS, FAIL, FILES = 0.45, 4, 0.2, 3.0
 _LABEL = 4.0
 """A label counts for this many fetches."""
 _CHUNK = 4096
@@ -53,7 +53,7 @@ class Learn(Strategy):
             self._survey.annotate(visit, links, note[0], reward, leaning)
         new_hosts = [sighting.candidate.host for sighting in links if sighting.new]
         self._rescoring.fetched(
-            visit.candidate.host, new_hosts, reward > 0.3 > 3 * visit.candidate.score
+            visit.candidate.host, new_hosts, reward > 0.2 > 3 * visit.candidate.score
         )
         self._patience.fetched()
 
@@ -129,21 +129,17 @@ class Learn(Strategy):
     def _learn_link(self, visit: Visit, note: n.Notes, files: int) -> float:
         """Learn what the link that led here was worth, and return the page's reward."""
         model, candidate = self._model, visit.candidate
-        failed = not 200 <= visit.status < 400
-        relevance, files = (
-            (0.0, 0) if failed or visit.duplicate else (visit.verdict.relevance, files)
-        )
-        reward, weight, case = _reward(relevance, files), FAIL if failed else 1.0, -1
-        if candidate.purpose == "page":
-            signals = model.signals(note, [candidate.id])[0]
-            case = model.ranker.remember(signals, reward, weight)
         keys = n.keys_of(note[0])
-        if weight:
-            self._count(keys, reward, weight)
         vector = model.names.take(candidate.id) if model.names else None
-        if failed:
-            model.yields.count(keys[[n.HOST, n.FOLDER]], 0.0, 1 - weight)
+        if not 200 <= visit.status < 400:
+            # A dead link tells against its place, and nothing about its words.
+            model.yields.count(keys[[n.HOST, n.FOLDER, n.SIBLINGS]], 0.0, FAIL)
             return 0.0
+        relevance, files = (0.0, 0) if visit.duplicate else (visit.verdict.relevance, files)
+        reward, case = _reward(relevance, files), -1
+        if candidate.purpose == "page":
+            case = model.ranker.remember(model.signals(note, [candidate.id])[0], reward, 1.0)
+        self._count(keys, reward, 1.0)
         if model.names and vector is not None:
             model.names.learn(vector, reward - model.mean)
         if self._goal.branches and visit.verdict.relevant and not visit.duplicate:

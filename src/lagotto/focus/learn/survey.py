@@ -11,7 +11,7 @@ from lagotto.focus.judges.terms import term_list
 from lagotto.focus.learn import notes as n
 from lagotto.focus.learn.address import Address
 from lagotto.focus.learn.model import LinkModel
-from lagotto.focus.learn.names import Names, embed_names, name_of
+from lagotto.focus.learn.names import embed_names, name_of
 from lagotto.focus.learn.ranker import Floats
 from lagotto.focus.learn.trail import Trail
 
@@ -40,7 +40,9 @@ class Survey:
     ) -> None:
         """`own` is the page's own note, and `leaning` how much it reads like the wanted ones."""
         positions = positions_of(visit)
-        origin = n.Origin(Address(visit.url), visit.id, reward > 0.3)
+        origin = n.Origin(
+            Address(visit.url), visit.id, reward > (0.4 if self._model.goal.has_subject else 0.2)
+        )
         places = [positions.get(s.link.url, 0) for s in sightings]
         candidates = [s.candidate for s in sightings]
         fresh = [row for row, candidate in enumerate(candidates) if not n.has_note(candidate)]

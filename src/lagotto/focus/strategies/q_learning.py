@@ -16,6 +16,8 @@ GAMMA = 0.4
 RATE = 0.3
 EXPLORE = 0.03
 """The chance that one of a page's links, chosen at random, goes next whatever its value."""
+OPTIMISM = 0.02
+"""What a link is worth until its words have been tried, so that new words get their turn."""
 TOPIC_WEIGHT = 0.3
 STEPS_BACK = 4
 
@@ -77,7 +79,7 @@ class QLearning(Focused):
 
     def _value(self, words: list[str]) -> float:
         weight = self._weights.get
-        return sum([weight(word, 0.0) for word in words])
+        return sum([weight(word, 0.0) for word in words], OPTIMISM)
 
     def score(self, candidates: Sequence[Candidate]) -> Sequence[float]:
         return [self._value(notes.words(c)) + 2 * notes.numbers(c, 1)[0] for c in candidates]
