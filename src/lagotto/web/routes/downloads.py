@@ -1,0 +1,47 @@
+"""Exports and stored files, always as attachments."""
+
+from typing import Any
+from urllib.parse import unquote
+
+from fastapi import APIRouter
+from fastapi.responses import StreamingResponse
+
+from lagotto.api.exports import Format
+from lagotto.core.urls import path_of
+from lagotto.web.routes.common import Opened, Space, Url
+from lagotto.web.routes.pages import Filters
+from lagotto.web.streaming import download
+
+router = APIRouter(prefix="/crawls/{name}", tags=["Export"])
+_EXTENSIONS = {"markdown": "md", "files": "zip"}
+_FILE: dict[str, Any] = {
+    "response_class": StreamingResponse,
+    "responses": {200: {"content": {"application/octet-stream": {}}}},
+}
+
+
+@router.get("/export", **_FILE)
+def export(
+    name: str, crawl: Opened, workspace: Space, filters: Filters, format: Format = "jsonl"
+) -> StreamingResponse:
+    """The pages in a format for other tools. `files` is a ZIP archive of the original files."""
+    filename = f"{name}.{_EXTENSIONS.get(format, format)}"
+    if format == "files":
+        return download(lambda sink: workspace.zip_files(name, sink, **filters), filename)
+    return download(lambda sink: crawl.export(sink, format, **filters), filename)
+
+
+@router.get("/count")
+def count_pages(crawl: Opened, filters: Filters) -> int:
+    """How many pages pass the filters."""
+    return crawl.count(**filters)
+
+
+@router.get("/original", **_FILE)
+def original(crawl: Opened, url: Url) -> StreamingResponse:
+    """The file as its server sent it."""
+    page = crawl.page(url)
+    filename = unquote(path_of(page.url).rpartition("/")[2]) or "index"
+    if page.content_type == "text/html" and not filename.endswith((".html", ".htm")):
+        filename += ".html"
+    return download(lambda sink: sink.write(page.content), filename)

@@ -1,0 +1,105 @@
+"""Links: in and out of a page, PageRank, the graph, and those that are broken."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import lru_cache
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Query
+from pydantic import BaseModel, Field
+
+from lagotto.api import Crawl, LagottoError, Page
+from lagotto.api.links import BrokenLink, PageLink
+from lagotto.api.ranking import RankedHost, RankedPage
+from lagotto.web.routes.common import Listing, Opened, Paging, Url
+from lagotto.web.routes.pages import PageRow
+
+router = APIRouter(prefix="/crawls/{name}", tags=["Links"])
+_HOLDERS_SHOWN = 10
+
+
+class Graph(BaseModel):
+    pages: list[PageRow]
+    edges: list[tuple[int, int]] = Field(description="Sources and targets, as places in `pages`.")
+
+
+class Broken(BaseModel):
+    url: str
+    status: int
+    error: str
+    count: int = Field(description="How many links lead to it.")
+    links: list[PageLink] = Field(description=f"The first {_HOLDERS_SHOWN} of them.")
+
+
+@router.get("/links")
+def list_links(
+    crawl: Opened, paging: Paging, url: Url, direction: Literal["in", "out"] = "out"
+) -> Listing[PageLink]:
+    """The links on a page, or those that lead to it."""
+    if direction == "in":
+        return paging.of(crawl.links_to(url, **paging.probe))
+    return paging.of(crawl.links_from(url)[paging.offset :])
+
+
+@router.get("/rank")
+def rank_pages(crawl: Opened, paging: Paging, relevance: bool = False) -> Listing[RankedPage]:
+    """The pages by PageRank. With `relevance`, the random jump favours relevant pages."""
+    return paging.of(crawl.rank(relevance=relevance, **paging.probe))
+
+
+@router.get("/rank/hosts")
+def rank_hosts(crawl: Opened, paging: Paging, relevance: bool = False) -> Listing[RankedHost]:
+    return paging.of(crawl.rank_hosts(relevance=relevance, **paging.probe))
+
+
+def _fetched(crawl: Crawl, urls: Iterable[str], most: int) -> list[Page]:
+    pages: dict[str, Page] = {}
+    for url in dict.fromkeys(urls):
+        with suppress(LagottoError):
+            page = crawl.page(url)
+            pages[page.url] = page
+        if len(pages) == most:
+            break
+    return list(pages.values())
+
+
+@router.get("/graph")
+def link_graph(
+    crawl: Opened,
+    limit: Annotated[int, Query(ge=1, le=500)] = 150,
+    order: Literal["fetched", "relevance", "rank"] = "fetched",
+    around: Annotated[str | None, Query(description="Take this URL's neighbours.")] = None,
+) -> Graph:
+    """The links among the first `limit` pages in some order."""
+    if around:
+        sources = [link.source for link in crawl.links_to(around, limit=limit // 2)]
+        targets = [link.target for link in crawl.links_from(around)]
+        pages = _fetched(crawl, [around, *sources, *targets], limit)
+    elif order == "rank":
+        pages = _fetched(crawl, (ranked.url for ranked in crawl.rank(limit=limit)), limit)
+    else:
+        pages = list(crawl.pages(order=order, limit=limit, status="2xx"))
+    edges = crawl.link_graph(page.url for page in pages).edges
+    return Graph(pages=[PageRow.model_validate(page) for page in pages], edges=edges)
+
+
+@lru_cache(maxsize=2)
+def _broken(crawl: Crawl, progress: object) -> list[BrokenLink]:
+    """Finding them reads every link, so paging must not do it again until the crawl moves on."""
+    return crawl.broken_links()
+
+
+@router.get("/broken")
+def broken_links(crawl: Opened, paging: Paging) -> Listing[Broken]:
+    """Each dead URL, with the pages that link to it."""
+    now = crawl.status()
+    return paging.of(
+        Broken(
+            url=dead.url,
+            status=dead.status,
+            error=dead.error,
+            count=len(dead.links),
+            links=dead.links[:_HOLDERS_SHOWN],
+        )
+        for dead in _broken(crawl, (now.pages, now.bytes, now.seconds))[paging.offset :]
+    )

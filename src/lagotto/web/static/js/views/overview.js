@@ -1,0 +1,141 @@
+import { request } from "../lib/api.js";
+import { useAction, useData } from "../lib/data.js";
+import { count, duration, number, percent, sentence, size } from "../lib/format.js";
+import { crawlLink } from "../lib/route.js";
+import { endingOf } from "../lib/states.js";
+import { html, useState } from "../lib/view.js";
+import { Button, Card, Toggle } from "../parts/controls.js";
+import { Frontier } from "../parts/frontier.js";
+import { JobNotices } from "../parts/jobs.js";
+import { Bar, Figure, Table } from "../parts/lists.js";
+import { labelKeys, PageName, Relevance, UrlLink, Verdict } from "../parts/pages.js";
+import { Empty, Loaded, Notice } from "../parts/states.js";
+import { toast } from "../parts/toasts.js";
+import { Charts } from "./overview-charts.js";
+import { Cluster } from "./overview-cluster.js";
+
+const ROWS = 6;
+const polled = (crawl) => ({ every: crawl.live && 2, version: crawl.version });
+
+function Figures({ status }) {
+  const { pages, max_pages: most, focused } = status;
+  return html`
+    <dl class="card figures">
+      <${Figure} label="Pages" value=${number(pages)} note=${most ? `of ${number(most)}` : "no limit"}>
+        ${most && html`<${Bar} share=${pages / most} />`}
+      <//>
+      ${focused && html`
+        <${Figure} label="Relevant" value=${number(status.finds)} note="${percent(status.harvest_rate)} of pages" />`}
+      <${Figure} label="Pages a second" value=${number(status.pages_per_second, 1)} note="for ${duration(status.seconds)}" />
+      <${Figure} label="Links waiting" value=${number(status.queued)}
+        note=${status.parked > 0 && `${number(status.parked)} unreachable`} />
+      <${Figure} label="Downloaded" value=${size(status.bytes)}
+        note=${status.duplicates > 0 && count(status.duplicates, "duplicate")} />
+      <${Figure} label="Errors" value=${number(status.errors)} />
+    </dl>`;
+}
+
+function Ending({ crawl: { name, status } }) {
+  const search = html`<a class="button primary" href=${crawlLink(name, "search")}>Search the pages</a>`;
+  const outside = status.promising_outside > 0 &&
+    ` Relevant pages have ${count(status.promising_outside, "link")} outside its scope, which Resume can widen.`;
+  return html`<${Notice} action=${search}>${endingOf(status)}${outside}<//>`;
+}
+
+function Latest({ crawl }) {
+  const { name, status: { focused } } = crawl;
+  const query = { order: "newest", limit: ROWS, relevant: focused || null };
+  const latest = useData(`${crawl.path}/pages`, query, polled(crawl));
+  const row = (page) => html`
+    <li key=${page.url} onKeyDown=${labelKeys}>
+      <${PageName} name=${name} page=${page} />
+      ${focused && html`<${Relevance} value=${page.relevance} /><${Verdict} crawl=${crawl} page=${page} />`}
+    </li>`;
+  const all = html`<a href=${crawlLink(name, "pages", { show: focused ? "relevant" : null })}>See all</a>`;
+  return html`
+    <${Card} title=${focused ? "Latest finds" : "Latest pages"} actions=${all}>
+      <${Loaded} from=${latest}>
+        ${({ items }) => items.length
+          ? html`<ul class="rows">${items.map(row)}</ul>`
+          : html`<${Empty}>${crawl.live ? "Nothing yet. Lagotto is still sniffing." : "Nothing was found."}<//>`}
+      <//>
+    <//>`;
+}
+
+function Hosts({ crawl }) {
+  const [order, setOrder] = useState("pages");
+  const hosts = useData(`${crawl.path}/hosts`, { order, limit: 10 }, polled(crawl));
+  const [act] = useAction();
+  async function block(site) {
+    await request("POST", `${crawl.path}/blocks`, { site });
+    crawl.touch();
+    toast(`${site} is blocked. To undo it, see Adjust, under Where.`);
+  }
+  const blocked = (host) => crawl.settings.deny?.some((rule) => rule.replaceAll("\\", "").endsWith(`//${host}/`));
+  const blocker = ({ host }) => (blocked(host)
+    ? html`<span class="muted">Blocked</span>`
+    : host && html`<${Button} class="quiet" aria-label="Block ${host}" onClick=${() => act(() => block(host))}>Block<//>`);
+  const { focused } = crawl.status;
+  const columns = [
+    ["Host", ({ host }) => html`<span class="clip">${host || "Local files"}</span>`, "wide"],
+    ["Pages", (row) => number(row.pages), "numeric"],
+    focused && ["Relevant", (row) => number(row.finds), "numeric"],
+    ["Errors", (row) => number(row.errors), "numeric extra"],
+    [html`<span class="unseen">Block</span>`, blocker, "numeric"],
+  ];
+  const orders = [["pages", "Pages"], focused && ["finds", "Relevant"], ["errors", "Errors"]].filter(Boolean);
+  return html`
+    <${Card} title="Hosts" actions=${html`<${Toggle} label="Order" value=${order} options=${orders} onPick=${setOrder} />`}>
+      <${Loaded} from=${hosts}>
+        ${({ items }) => (items.length ? html`<${Table} columns=${columns} rows=${items} />` : html`<${Empty}>None yet.<//>`)}
+      <//>
+    <//>`;
+}
+
+function Errors({ crawl: { name, status } }) {
+  const all = status.errors > 0 && html`<a href=${crawlLink(name, "pages", { show: "failed" })}>See all</a>`;
+  const row = ({ url, error }) => html`
+    <li key=${url}><div class="page-name"><${UrlLink} name=${name} url=${url} /><span class="error">${error}</span></div></li>`;
+  return html`
+    <${Card} title="Latest errors" actions=${all}>
+      ${status.latest_errors.length
+        ? html`<ul class="rows">${status.latest_errors.slice(0, ROWS).map(row)}</ul>`
+        : html`<${Empty}>No fetch has failed.<//>`}
+    <//>`;
+}
+
+const Learned = ({ lines }) => html`
+  <${Card} title="What it has learned">
+    ${lines.length
+      ? html`<ul class="rows">${lines.map((line) => html`<li>${sentence(line)}</li>`)}</ul>`
+      : html`<${Empty}>Nothing yet. It learns from each page, and from your marks.<//>`}
+  <//>`;
+
+const Refused = ({ rules }) => html`
+  <${Card} title="Not fetched">
+    <ul class="rows">
+      ${rules.slice(0, 10).map(([rule, urls]) => html`
+        <li><span class="grow">${sentence(rule)}</span><span class="score">${count(urls, "URL")}</span></li>`)}
+    </ul>
+  <//>`;
+
+export function Overview({ crawl }) {
+  const { name, status } = crawl;
+  const rules = Object.entries(status.refused);
+  return html`
+    <${JobNotices} crawl=${crawl} tasks=${["crawl", "resume"]} />
+    ${!crawl.live && status.ended !== "seeds" && html`<${Ending} crawl=${crawl} />`}
+    <${Figures} status=${status} />
+    <${Charts} crawl=${crawl} polling=${polled(crawl)} />
+    ${crawl.settings.cluster && html`<${Cluster} crawl=${crawl} polling=${polled(crawl)} />`}
+    <div class="halves">
+      <${Latest} crawl=${crawl} />
+      <${Card} title="Up next" actions=${status.focused && html`<a href=${crawlLink(name, "review")}>Steer it</a>`}>
+        <${Frontier} name=${name} links=${status.next} most=${ROWS} />
+      <//>
+      ${status.focused && html`<${Learned} lines=${status.learned} />`}
+      <${Hosts} crawl=${crawl} />
+      <${Errors} crawl=${crawl} />
+      ${rules.length > 0 && html`<${Refused} rules=${rules} />`}
+    </div>`;
+}
