@@ -9,6 +9,7 @@ with the web's own code answering in place of a socket, and is scored from the r
 
 import argparse
 import dataclasses
+import gc
 import importlib
 import json
 import math
@@ -193,6 +194,8 @@ def main():
     arguments = parser.parse_args()
     if not TOOLS.is_dir():
         sys.exit(f"The test webs are missing: {TOOLS} does not exist.")
+    # The webs are millions of objects, which the collector would walk again and again.
+    gc.set_threshold(500_000)
     arguments.results.mkdir(parents=True, exist_ok=True)
     for test in arguments.tests:
         for name in arguments.redo or STRATEGIES:

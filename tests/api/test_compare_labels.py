@@ -48,6 +48,8 @@ def test_a_label_takes_in_those_below_it(read):
     ("text", "label", "message"),
     [
         ("", None, "has no URLs"),
+        (f"url,label\n{A},\n", None, "No URL in the label file .* has a label"),
+        (A, "Birds", "No URL in the label file .* has a label"),
         (f"{A},Birds\n{C},Fish\n", None, "such as 'Birds'. Name the wanted one"),
         (f"{A},Birds\n{C},Fish\n", "Brids", "Did you mean 'Birds'"),
         (f"{A},1,0\n{C},0,1\n", None, "several columns"),

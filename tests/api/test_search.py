@@ -185,6 +185,43 @@ def test_the_index_catches_up_and_reads_only_what_is_new(serve, out):
     crawl.search("interest", progress=lambda *told: pytest.fail("indexed again"))
 
 
+@pytest.mark.parametrize("pruned", [False, True])
+def test_the_index_follows_new_versions_and_pages_that_are_gone(serve, out, pruned):
+    site = serve(article_routes())
+    site.routes["/soup"] += ' <a href="/tax">quokka</a>'
+    crawl = crawl_of(site, out)
+    assert set(names(crawl.search("quokka telescope"))) == {"soup", "tax", "comet"}
+    site.routes["/soup"] = page(title="Gazpacho", text="A cold dish of tomatoes.")
+    del site.routes["/comet"]
+    for _ in range(3):
+        crawl.refresh("100%", policy="round-robin")
+    if pruned:
+        crawl.prune(keep=1)
+    assert not crawl.search("quokka telescope onion")
+    assert names(crawl.search("tomato")) == ["soup"]
+    assert "comet" not in names(crawl.rank())
+
+
+def test_meaning_follows_a_new_version(serve, out):
+    model()
+    site = serve(article_routes())
+    crawl = crawl_of(site, out)
+    assert "soup" not in names(crawl.search("soccer", mode="meaning"))
+    site.routes["/soup"] = page(title="Cup final", text="The striker scored the winning goal.")
+    crawl.refresh("100%", policy="round-robin")
+    assert names(crawl.search("soccer", mode="meaning"))[0] == "soup"
+
+
+def test_a_pruned_site_leaves_the_index_with_its_anchors(serve, out):
+    kept = serve({"/": page(text="An egret.")})
+    dropped = serve({"/": f'<p>An ibis.</p><a href="{kept.url}">quokka</a>'})
+    crawl = crawl_of(dropped, out)
+    assert crawl.search("quokka").total == 2
+    crawl.prune(site=dropped.url)
+    assert [result.url for result in crawl.search("quokka ibis egret")] == [kept.url]
+    assert not crawl.search("quokka")
+
+
 def test_search_works_while_the_crawl_runs(serve, out):
     asked, go_on = threading.Event(), threading.Event()
 

@@ -26,11 +26,13 @@ def read_wanted(path: str | Path, label: str | None = None) -> set[str]:
         rows = _split([line for line in text.split("\n") if not line.lstrip().startswith("#")])
     except csv.Error as error:
         raise UsageError(f"Cannot read the label file {path}: {error}.", "labels") from error
-    entries = _entries(rows, path)
+    entries, has_labels = _entries(rows, path)
     names = {name for _, name in entries}
+    if names == {""} and (label or has_labels):
+        raise UsageError(f"No URL in the label file {path} has a label.", "labels")
     if label:
         return _under(entries, "/".join(part.strip() for part in label.split("/")).strip("/"))
-    if names == {""}:
+    if not has_labels:
         return {url for url, _ in entries}
     if others := sorted(name for name in names if name.casefold() not in _YES | _NO):
         raise UsageError(
@@ -60,8 +62,8 @@ def _split(lines: list[str]) -> list[Row]:
     return [line.strip().strip('"').split(maxsplit=1) for line in lines]
 
 
-def _entries(rows: list[Row], path: str | Path) -> list[tuple[str, str]]:
-    """Each URL with its label. Titles, headings and totals have no URL, and are passed over."""
+def _entries(rows: list[Row], path: str | Path) -> tuple[list[tuple[str, str]], bool]:
+    """Each URL with its label, and whether labels have a column. Rows with no URL are skipped."""
     data = [row for row in rows if any(map(_URL.match, row))]
     if not data:
         raise UsageError(
@@ -76,7 +78,7 @@ def _entries(rows: list[Row], path: str | Path) -> list[tuple[str, str]]:
         if not (url := normalise(_cell(row, url_at))):
             raise UsageError(f"The label file {path} has no URL in {' '.join(row)!r}.", "labels")
         entries.append((url, _cell(row, label_at)))
-    return entries
+    return entries, label_at is not None
 
 
 def _label_column(above: list[Row], data: list[Row], url_at: int, path: str | Path) -> int | None:

@@ -7,7 +7,6 @@ import math
 import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -155,7 +154,7 @@ class Schedule(Stored):
             for name in ("elapsed", "relevance", "gone", "misses"):
                 setattr(self, name, grown(getattr(self, name), len(history)))
         rows = self.rows(fetches["id"])
-        stated = np.fromiter(map(_stated_day, fetches["last_modified"]), float, len(rows))
+        stated = _stated_days(fetches["last_modified"])
         history.claimed_before[known:, HEADER] = stated[first]
         history.claimed[rows, HEADER], history.size[rows] = stated, fetches["size"]
         self.elapsed[rows], self.relevance[rows] = fetches["elapsed"], fetches["relevance"]
@@ -193,15 +192,16 @@ class Schedule(Stored):
         history.live[rows] = ~self.gone[rows] | (self.misses[rows] < GONE_CHECKS)
 
 
-def _stated_day(header: str) -> float:
-    """The time in a Last-Modified header, or NaN."""
-    if len(header) == 29 and (clock := header[17:19] + header[20:22] + header[23:25]).isdecimal():
-        # The usual form: Sun, 06 Nov 1994 08:49:37 GMT. Many pages share its date.
-        hours, rest = divmod(int(clock), 10000)
-        return _day(f"{header[:16]} 00:00:00 GMT") + (hours * 3600 + rest - rest // 100 * 40) / DAY
-    return _day(header)
-
-
-@lru_cache(maxsize=16384)
-def _day(date: str) -> float:
-    return stated / DAY if (stated := changed_at(date, math.inf)) < math.inf else math.nan
+def _stated_days(headers: NDArray[Any]) -> Floats:
+    """The time in each Last-Modified header, or NaN. Each distinct date is parsed once."""
+    usual = np.array([header.endswith(" GMT") and len(header) == 29 for header in headers], bool)
+    # As in: Sun, 06 Nov 1994 08:49:37 GMT
+    dates = [h[:17] if is_usual else h for h, is_usual in zip(headers, usual.tolist(), strict=True)]
+    seconds = {
+        d: changed_at(f"{d}00:00:00 GMT" if len(d) == 17 else d, math.inf) for d in set(dates)
+    }
+    stated = np.fromiter(map(seconds.__getitem__, dates), float, len(dates))
+    letters = np.frombuffer("".join(headers[usual]).encode("ascii", "replace"), np.uint8)
+    digits = letters.reshape(-1, 29)[:, [17, 18, 20, 21, 23, 24]] - ord("0")
+    stated[usual] += digits @ np.array([36000, 3600, 600, 60, 10, 1])
+    return np.where(np.isinf(stated), np.nan, stated / DAY)

@@ -1,0 +1,70 @@
+import json
+import signal
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import pytest
+
+from tests.support.changing import ChangingSite
+
+ATOM = "{http://www.w3.org/2005/Atom}"
+LAGOTTO = [sys.executable, "-c", "from lagotto.cli import main; main()"]
+
+
+def run(*arguments, status=0):
+    done = subprocess.run([*LAGOTTO, *map(str, arguments)], capture_output=True, encoding="utf-8")
+    assert done.returncode == status, done.stderr
+    return done.stdout if status == 0 else done.stderr
+
+
+def rows(*arguments):
+    return [json.loads(line) for line in run(*arguments, "--json").splitlines()]
+
+
+def test_from_refresh_to_prune(serve, out):
+    site = ChangingSite(serve, 3)
+    site.crawl(out)
+    site.edit("/p0", "Now &lt;b&gt; &amp; \x1b[2J café", "/p9")
+    site.edit("/p9", "Fresh")
+    del site.pages["/p1"]
+    assert "5 pages" in (said := run("refresh", out, "--budget", 10))
+    assert "1 changed, 1 new, 1 gone, 2 unchanged" in said
+
+    shown = run("changes", out, "--since", "1h")
+    assert "- Article 0 is about topic0." in shown
+    assert "+ Now <b> & \ufffd[2J café" in shown
+    kinds = {row["url"][-3:]: row["kind"] for row in rows("changes", out)}
+    assert kinds == {"/p0": "changed", "/p9": "new", "/p1": "gone"}
+    assert rows("changes", out, "--since", "2999") == []
+
+    feed = ElementTree.fromstring(run("changes", out, "--atom").encode())
+    contents = [entry.findtext(f"{ATOM}content") for entry in feed.iter(f"{ATOM}entry")]
+    assert len(contents) == 3
+    assert any("+Now &lt;b&gt; &amp; [2J café" in content for content in contents)
+
+    assert "pages a day for 90.0% fresh" in run("status", out, "--wanted-freshness", 0.9)
+    assert rows("status", out)[0]["freshness"]["downloads"] == 4
+    assert rows("prune", out, "--keep", 1)[0]["versions"] == 2
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
+def test_watch_reports_each_round_and_ends_on_ctrl_c(serve, out):
+    ChangingSite(serve, 3).crawl(out)
+    command = [*LAGOTTO, "watch", str(out), "--budget", "4/s", "--json"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            rounds = [json.loads(process.stdout.readline())["round"] for _ in range(2)]
+        finally:
+            process.send_signal(signal.SIGINT)
+    assert (rounds, process.returncode) == ([1, 2], 130)
+
+
+def test_simulate_prints_one_row():
+    [row] = rows("simulate", "poisson", "--policy", "optimal", "--budget", "3%", "--days", 10)
+    assert row["downloads"] == 300
+    assert {"freshness", "age_days", "changes_caught", "missed_updates"} < row.keys()
+
+
+def test_a_bad_budget_is_bad_usage():
+    assert "--budget: 'lots' is not" in run("simulate", "poisson", "--budget", "lots", status=2)
