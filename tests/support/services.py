@@ -108,7 +108,6 @@ class S3(Service):
     """Has the bucket `crawls`. `environment` points a client here, and nowhere else."""
 
     def __init__(self):
-
         self.weed = program("weed")
         super().__init__()
         self.ports = free_ports(8)
@@ -157,7 +156,10 @@ class S3(Service):
 
 
 class Ray(Service):
-    """A head with CPUs to spare, and a node with the label region=eu."""
+    """A head with CPUs to spare, and a node with the label region=eu.
+
+    Workers keep their caches in `folder`. `environment` keeps a driver on loopback too.
+    """
 
     stop_signal = signal.SIGTERM
     environment = {  # noqa: RUF012
@@ -169,7 +171,8 @@ class Ray(Service):
 
     def start(self):
         root = Path(__file__).resolve().parents[2]
-        environment = os.environ | self.environment | {"PYTHONPATH": str(root)}
+        places = {"PYTHONPATH": root, "RAY_TMPDIR": self.folder, "TMPDIR": self.folder}
+        environment = os.environ | self.environment | places
         self.launch([sys.executable, "-m", __name__], env=environment, stdin=subprocess.PIPE)
         self.address = (self.folder / "address").read_text()
 
@@ -187,7 +190,7 @@ def _run_ray():
     with loopback_only():
         cluster = Cluster()
         try:
-            cluster.add_node(num_cpus=4, temp_dir=os.getcwd(), **node)
+            cluster.add_node(num_cpus=4, **node)
             cluster.add_node(num_cpus=2, labels={"region": "eu"}, **node)
             Path("draft").write_text(cluster.address)
             Path("draft").rename("address")
