@@ -1,5 +1,6 @@
 """The life of a URL: frontier, fetch, read, judge, record, follow its links, commit."""
 
+import gc
 import logging
 import math
 import queue
@@ -28,6 +29,7 @@ from lagotto.store.writer import Writer
 
 log = logging.getLogger("lagotto")
 _LONGEST_POLL = 0.1
+_ALLOCATIONS_PER_COLLECTION = 50_000
 _GRACE = 2.0
 """How long a stop waits for the requests that are out, so that they need not be repeated."""
 
@@ -85,6 +87,9 @@ class Engine:
     def run(self) -> Ending:
         with ExitStack() as cleanup:
             cleanup.callback(self.readers.close)
+            # Nearly all garbage here is freed by counting, so frequent collections find nothing.
+            cleanup.callback(gc.set_threshold, *(usual := gc.get_threshold()))
+            gc.set_threshold(usual[0] and max(usual[0], _ALLOCATIONS_PER_COLLECTION))
             self._start(cleanup)
             while (ending := self._end()) is None:
                 self._turn()
