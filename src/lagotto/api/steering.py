@@ -32,7 +32,7 @@ class Steering(CrawlBase):
         """Queue more start pages. The scope grows to take them in."""
         self._command("seeds", urls=[parse_seed(seed) for seed in seeds])
 
-    def adjust(self, **settings: object) -> None:
+    def adjust(self, /, **settings: object) -> None:
         """Change limits, scope rules or the delay, without stopping."""
         checked = self._folder.settings().updated(settings)
         if fixed := sorted(settings.keys() - ADJUSTABLE):
