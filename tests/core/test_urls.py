@@ -7,6 +7,8 @@ from lagotto.extract.links import Resolver
 PIECES = [
     *"/.?#:@\\%; \t\n\0aZé☃&=~,(|",
     "..",
+    "../",
+    "../../",
     "//",
     "%2e",
     "%2F",
@@ -21,6 +23,7 @@ references = st.lists(st.sampled_from(PIECES), max_size=8).map("".join)
 BASES = [
     "http://a.org/b/c?d",
     "http://a.org/b/e",
+    "http://a.org/b//c/d/",
     "https://a.org:8/",
     "ftp://a.org/b/",
     "file:///b/c",

@@ -18,6 +18,7 @@ _ASCII = bytes(range(33, 127))
 # Paths that the URL parser would leave as they are: no dot segments, nothing to escape.
 _SEGMENT = r"(?:[\w~-][\w~.,()+-]*+/?)"
 _PLAIN_PATH = re.compile(rf"/{_SEGMENT}*+|{_SEGMENT}++", re.A).fullmatch
+_UPWARD_PATH = re.compile(rf"((?:\.\./)++)({_SEGMENT}*+)", re.A).fullmatch
 _PLAIN_URL = re.compile(rf"https?://(?:(?!xn--)[a-z\d-]++\.)++[a-z]++/{_SEGMENT}*+", re.A).fullmatch
 # A reference with no path keeps the page's own, and a query is sent in the page's encoding.
 _DEPENDS_ON_PAGE = re.compile(r"(?:[^:/?#]*+:)?[\0- ]*+(?:[?#]|\Z)|[^?]*+\?.*[^\0-~]", re.S).match
@@ -54,6 +55,9 @@ class Resolver:
             return self._parse(reference)
         if self._on_web and _PLAIN_PATH(reference):
             url = (self._origin if reference[0] == "/" else self._folder) + reference
+        elif self._on_web and (upward := _UPWARD_PATH(reference)):
+            path = self._folder[len(self._origin) :].rsplit("/", len(upward[1]) // 3 + 1)[0]
+            url = f"{self._origin}{path}/{upward[2]}"
         elif _PLAIN_URL(reference):
             url = reference
         else:

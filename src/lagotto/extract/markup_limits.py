@@ -39,11 +39,20 @@ _ATTRIBUTE = rb"""[\s/]*+[^\s/][^\s/=]*+(?:\s*+=\s*+(?:"[^"]*+"?|'[^']*+'?|\S*+)
 _TOO_MANY_ATTRIBUTES = re.compile(rb"(?:%b){%d}" % (_ATTRIBUTE, MAX_ATTRIBUTES + 1))
 _RAW_TEXT_ENDS = {name: re.compile(b"</" + name, re.I) for name in (b"script", b"style")}
 _WINDOW = 16_384
+_SHALLOW, _FEW_UNCLOSED = 200, 10
+_TAG_NAME = re.compile(
+    rb"""<(?:!--(?:-?>|.*?(?:--!?>|\Z))|[!?][^>]*+
+    |script[\s/>].*?(?:</script|\Z)|style[\s/>].*?(?:</style|\Z)
+    |(/?[a-z][^\s/>]*+)(?:(?:[^>=]{1,64}+|=\s*+(?:"[^"]*+"|'[^']*+'|(?!["']))){0,30}+>|.*+))""",
+    re.S | re.X,
+)
+"""It skips scripts and comments, and all that follows a tag with many attributes."""
+_LAST = b"last-of-the-page"
 
 
 def tame(html: bytes) -> tuple[bytes, str]:
     """The markup without the tags that are past a limit, and the limit, if there was one."""
-    return _Tamer(html).run() if _could_be_costly(html) else (html, "")
+    return _Tamer(html).run() if _could_be_costly(html) and not _is_tidy(html) else (html, "")
 
 
 def _could_be_costly(html: bytes) -> bool:
@@ -64,6 +73,34 @@ def _could_be_costly(html: bytes) -> bool:
     return (
         tags > 30_000 or tags * len(set(_FORMATTING_WITH_ATTRIBUTES.findall(html))) > MAX_ELEMENTS
     )
+
+
+def _is_tidy(html: bytes) -> bool:
+    """Whether a large page is shallow and closes its formatting, in a fifth of the tamer's time."""
+    if html.count(b"<") > MAX_ELEMENTS:
+        return False
+    names = _TAG_NAME.findall((html := html.lower()) + b"<%b>" % _LAST)
+    if names[-1:] != [_LAST] or _LAST in html or names.count(b"html") + names.count(b"body") > 2:
+        return False
+    ends = {name: b"/" + name for name in set(names) - _NEVER_NEST if name[:1].isalpha()}
+    formatting = {b"/" + name for name in _FORMATTING}
+    due: list[bytes] = [b"/"]
+    unclosed = copies = 0
+    for name in names:
+        if end := ends.get(name):
+            due.append(end)
+            unclosed += end in formatting
+            if len(due) > _SHALLOW or unclosed > _FEW_UNCLOSED:
+                return False
+        elif name == due[-1]:
+            unclosed -= due.pop() in formatting
+        elif name and name not in _NEVER_NEST and name in due:
+            while (end := due.pop()) != name:
+                if end in formatting:
+                    return False
+            unclosed -= end in formatting
+        copies += unclosed
+    return len(names) + copies <= MAX_ELEMENTS
 
 
 class _Tamer:

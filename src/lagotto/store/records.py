@@ -31,11 +31,10 @@ def warc_date(when: float) -> str:
     return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(when))
 
 
-def _digest(*chunks: Iterable[bytes]) -> str:
+def _digest(chunks: Iterable[bytes]) -> str:
     sha1 = hashlib.sha1(usedforsecurity=False)
-    for part in chunks:
-        for chunk in part:
-            sha1.update(chunk)
+    for chunk in chunks:
+        sha1.update(chunk)
     return "sha1:" + base64.b32encode(sha1.digest()).decode()
 
 
@@ -110,7 +109,6 @@ def response_members(response: Response, digest: str) -> Iterator[bytes]:
     fields["WARC-Protocol"] = "h2" if response.version.startswith("HTTP/2") else ""
     fields["WARC-Truncated"] = response.truncated or ("unspecified" if response.skipped else "")
     fields["WARC-Payload-Digest"] = digest
-    fields["WARC-Block-Digest"] = _digest([head], body_chunks(response))
     if response.spool is None:
         yield _member(fields, head + response.body)
     else:
