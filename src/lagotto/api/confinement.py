@@ -37,7 +37,8 @@ class Confinement:
         self._folders = [self.root, *map(_real, folders)]
         self._variables, self._everything = frozenset(variables), everything
         self.rules: dict[str, Callable[[str], str]] = {
-            **dict.fromkeys(("seeds", "like", "unlike"), self.source),
+            **dict.fromkeys(("seeds", "login_url"), self.source),
+            **dict.fromkeys(("like", "unlike"), self._example),
             **dict.fromkeys(("categories", "ca_file", "cookies"), self.path),
             **dict.fromkeys(("header", "login_field"), _after_equals(self._secret)),
             **{n: self._cluster for n, declared in OPTIONS.items() if declared.group == CLUSTER},
@@ -46,7 +47,6 @@ class Confinement:
             "map": _after_equals(self.path),
             "auth": self._secret,
             "proxy": self._proxy,
-            "login_url": self.source,
         }
 
     def settings(self, values: Mapping[str, Any]) -> dict[str, Any]:
@@ -72,10 +72,11 @@ class Confinement:
         """The answer is the same whether or not anything is there, so it gives nothing away."""
         if not typed.isprintable():
             raise UsageError(f"{typed!r} has characters that a path cannot have.")
-        path = Path(os.path.abspath((start or self.root) / os.path.expanduser(typed)))
-        if not self.holds(path):
+        written = (start or self.root) / os.path.expanduser(typed)
+        # The system follows a link before "..", where tidying the path drops both.
+        if not (self.holds(written) and self.holds(tidy := Path(os.path.abspath(written)))):
             raise _outside(typed)
-        return str(path)
+        return str(tidy)
 
     def folder(self, typed: str) -> str:
         """Like `path`, for a folder whose files are read without a look at where they lead."""
@@ -102,18 +103,16 @@ class Confinement:
         tree = parse_tree(text, Path(file).name if file else "The category file")
         try:
             for example in (example for category in tree for example in category.examples):
-                if "://" in example or not self._beside(example, start):
+                if "://" in example or not os.path.isfile(self.path(example, start)):
                     self.source(example)
         except UsageError as error:
             error.setting = "categories"
             raise
 
-    def _beside(self, example: str, start: Path) -> bool:
-        self.path(example, start)
-        # The system follows links before "..", where `path` drops both.
-        if not self.holds(path := start / os.path.expanduser(example)):
-            raise _outside(example)
-        return os.path.isfile(path)
+    def _example(self, typed: str) -> str:
+        """A missing notes.txt stays as typed, for the crawl to report and not take for a host."""
+        found = self.source(typed)
+        return typed if found.startswith(_REMOTE) else found
 
     def _url(self, url: str, typed: str) -> str:
         if url.startswith(_REMOTE) or self._everything:

@@ -26,7 +26,8 @@ _POLL = 0.05
 class Job:
     id: str
     task: Task
-    state: Literal["starting", "running", "done", "failed"] = "starting"
+    state: Literal["starting", "running", "done", "failed", "lost"] = "starting"
+    """It is lost if its process is gone without a word."""
     at: float = 0.0
     """When the record was last written, in Unix time."""
     note: str = ""
@@ -55,12 +56,12 @@ class Slot:
         draft.replace(self._record)
 
     def read(self) -> Job | None:
-        """The latest job. One whose process is gone without a word has failed."""
+        """The latest job."""
         job = self._stored()
         if job and job.active and not lock.is_locked(self.path):
             job = self._stored()
             if job and job.active:
-                job.state, job.error = "failed", self._last_words()
+                job.state, job.error = "lost", self._last_words()
         return job
 
     def _stored(self) -> Job | None:

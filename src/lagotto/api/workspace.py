@@ -1,8 +1,10 @@
 """A folder of crawls, for callers that are trusted with nothing outside it."""
 
+import logging
 import os
-from collections.abc import Iterable, Mapping
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache, partial
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO, Any, Unpack
@@ -17,13 +19,14 @@ from lagotto.api.jobs import Job, Slot, Task
 from lagotto.api.plan import make_plan
 from lagotto.api.shelf import Configs, MissingError, Trees, new_name
 from lagotto.core import plugins
-from lagotto.core.errors import FolderBusyError, FolderError, UsageError, unknown
+from lagotto.core.errors import FolderBusyError, FolderError, LagottoError, UsageError, unknown
 from lagotto.core.settings import Settings
 from lagotto.core.textfiles import read_text
 from lagotto.focus.strategies import STRATEGIES
 from lagotto.revisit.budget import parse_budget
 from lagotto.store.schema import DATABASE, LOCK
 
+log = logging.getLogger("lagotto")
 _STATE = ".lagotto"
 _SLOTS: dict[Task, str] = {
     "crawl": "run",
@@ -44,6 +47,16 @@ def strategies() -> list[str]:
 def _budget(text: str) -> str:
     parse_budget(text)
     return text.strip()
+
+
+def _failures(checks: Iterable[Callable[[], object]]) -> list[UsageError]:
+    errors = []
+    for check in checks:
+        try:
+            check()
+        except UsageError as error:
+            errors.append(error)
+    return errors
 
 
 def _age(folder: Path) -> float:
@@ -85,6 +98,10 @@ class Workspace:
         crawls = [f for f in folders if f.name.isprintable() and self._is_crawl(f)]
         return [folder.name for folder in sorted(crawls, key=_age)]
 
+    def free_name(self, stem: str) -> str:
+        names = (f"{stem}-{number}" for number in count(1))
+        return next(name for name in names if not os.path.lexists(self.path / name))
+
     def _is_crawl(self, folder: Path) -> bool:
         return self.confinement.holds(folder) and os.path.isfile(folder / DATABASE)
 
@@ -102,20 +119,9 @@ class Workspace:
 
     def problems(self, name: str, values: Values) -> list[UsageError]:
         """All that would keep a crawl from starting, as far as can be told without running it."""
-        found = []
-        checks = [lambda: self._vacant(name), lambda: self._seeds(values)]
-        checks += [lambda n=n: self._each({n: values[n]}) for n in values]  # type: ignore[misc]
-        for check in checks:
-            try:
-                check()
-            except UsageError as error:
-                found.append(error)
-        if not found:
-            try:
-                self._checked(values)
-            except UsageError as error:
-                found.append(error)
-        return found
+        alone = [partial(self._each, {setting: value}) for setting, value in values.items()]
+        checks = [partial(self._vacant, name), partial(self._seeds, values), *alone]
+        return _failures(checks) or _failures([partial(self._checked, values)])
 
     def start(self, name: str, values: Values) -> Job:
         if problems := self.problems(name, values):
@@ -135,7 +141,7 @@ class Workspace:
         return self._launch(name, "refresh", path=path, budget=_budget(budget))
 
     def schedule(self, name: str, budget: str) -> Job:
-        """Rounds at a rate such as `2000/day`, until `unschedule` or the machine's restart."""
+        """Rounds at a rate such as `2000/day`, until `unschedule`."""
         path, budget = str(self._confined(name, {}).path), _budget(budget)
         self.unschedule(name)
         return self._launch(name, "watch", path=path, budget=budget)
@@ -143,6 +149,16 @@ class Workspace:
     def unschedule(self, name: str) -> None:
         self.open(name)
         self._slot(name, _SLOTS["watch"]).stop()
+
+    def restore_schedules(self) -> None:
+        """Start again those whose process was lost, as at a restart of the machine."""
+        for name in self.names():
+            try:
+                job = self._slot(name, _SLOTS["watch"]).read()
+                if job and job.state == "lost":
+                    self.schedule(name, job.note)
+            except (LagottoError, OSError) as error:
+                log.warning("The refresh schedule of %s could not be restored. %s", name, error)
 
     def add_seeds(self, name: str, seeds: list[str]) -> None:
         self.open(name).add_seeds(*self.confinement.settings({"seeds": seeds})["seeds"])
@@ -181,8 +197,16 @@ class Workspace:
         if self.single:
             cause = "The served folder is itself a crawl. Serve its parent to start others."
             raise UsageError(cause, "name")
-        if os.path.lexists(self.path / new_name(name)):
+        if os.path.lexists(self.path / new_name(name)) and not self._never_began(name):
             raise UsageError(f"The name {name!r} is taken. Choose another.", "name")
+
+    def _never_began(self, name: str) -> bool:
+        """A crawl whose seeds all failed holds nothing, and gives way to a corrected one."""
+        try:
+            status = self.open(name).status()
+        except LagottoError:
+            return False
+        return (status.state, status.ended) == ("ended", "seeds") and status.pages <= status.errors
 
     def _seeds(self, values: Values) -> None:
         if not values.get("seeds"):
@@ -227,5 +251,5 @@ class Workspace:
         file = kept.pop("categories", None)
         self.confinement.settings(kept | {"seeds": crawl.seeds})
         if file:
-            self.confinement.tree(crawl._folder.meta("tree"), file)
+            self.confinement.tree(crawl.tree, file)
         return crawl

@@ -107,6 +107,7 @@ def serve(
         warn("Warning: other machines can connect, and nothing is encrypted. Prefer an SSH tunnel.")
     say(link := f"{server.origin}/?token={quote(token, safe='')}")
     sys.stdout.flush()
+    threading.Thread(target=workspace.restore_schedules, daemon=True).start()
     if browser:
         _open_browser(link)
     server.run()

@@ -82,7 +82,6 @@ class _Tools:
 
     def start_crawl(
         self,
-        name: Annotated[str, Field(description="A new name of letters, digits and hyphens.")],
         seeds: Annotated[list[str], Field(description="The URLs to start from.", min_length=1)],
         topic: Annotated[str, Field(description="What to look for, in plain words.")] = "",
         target_type: Annotated[str, Field(description="Files to hunt, such as pdf,csv.")] = "",
@@ -91,6 +90,7 @@ class _Tools:
             Field(description="How far from the seeds to go. Default: domain."),
         ] = None,
         max_pages: Pages | None = None,
+        name: Annotated[str, Field(description="A new name. Default: one is made up.")] = "",
     ) -> Progress:
         """Start a crawl in the background. It obeys robots.txt and paces itself on each site.
 
@@ -99,6 +99,7 @@ class _Tools:
         """
         asked = {"seeds": seeds, "topic": topic, "target_type": target_type, "scope": scope}
         most = max_pages or min(100, self._bounds.max_pages)
+        name = name or self._workspace.free_name("crawl")
         self._workspace.start(name, self._bounds.applied(most, asked))
         return self.crawl_status(name)
 

@@ -8,7 +8,8 @@ from typing import Annotated, Any, Generic, TypeVar
 from fastapi import Depends, Query, Request
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from lagotto.api import Crawl
+from lagotto.api import Crawl, FolderError, LagottoError, Page, UsageError
+from lagotto.api.shelf import MissingError
 from lagotto.api.workspace import Workspace
 
 Item = TypeVar("Item")
@@ -27,7 +28,21 @@ def _crawl(name: str, workspace: Space) -> Crawl:
 
 
 Opened = Annotated[Crawl, Depends(_crawl)]
-Url = Annotated[str, Query(min_length=1, max_length=8192)]
+WHOLE_URL = r"^[A-Za-z][A-Za-z0-9+.-]*://"
+"""Anything else would be tried as a path, and the answer would tell whether that exists."""
+Url = Annotated[str, Query(pattern=WHOLE_URL, max_length=8192)]
+
+
+def fetched_page(crawl: Opened, url: Url) -> Page:
+    try:
+        return crawl.page(url)
+    except (UsageError, FolderError):
+        raise
+    except LagottoError as error:
+        raise MissingError(f"{url} has not been fetched.") from error
+
+
+Fetched = Annotated[Page, Depends(fetched_page)]
 
 Value = bool | int | float | str | list[str] | None
 Values = Annotated[

@@ -5,12 +5,20 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
-from lagotto.api import LagottoError, Status
-from lagotto.api.cluster import ClusterStatus
+from lagotto.api import ClusterStatus, LagottoError, Status
 from lagotto.api.jobs import Job
 from lagotto.api.status import HostStatus, Sample
 from lagotto.api.workspace import Workspace
-from lagotto.web.routes.common import Body, Listing, Opened, Paging, Space, Values
+from lagotto.web.routes.common import (
+    WHOLE_URL,
+    Body,
+    Listing,
+    Opened,
+    Paging,
+    Space,
+    Values,
+    fetched_page,
+)
 from lagotto.web.routes.starting import Config, NewCrawl
 
 router = APIRouter(prefix="/crawls", tags=["Watch and steer"])
@@ -19,11 +27,11 @@ _SEEDS_SHOWN = 1000
 
 class CrawlInfo(BaseModel):
     name: str
-    status: Status | None = Field(None, description="Null if the folder cannot be read.")
+    status: Status | None = Field(default=None, description="Null if the folder cannot be read.")
     problem: str | None = None
-    seeds: list[str] = Field([], description=f"The first {_SEEDS_SHOWN:,}.")
-    settings: dict[str, Any] = Field({}, description="Those that differ from the defaults.")
-    jobs: list[Job] = Field([], description="The latest work of each kind that was started here.")
+    seeds: list[str] = Field(default=[], description=f"The first {_SEEDS_SHOWN:,}.")
+    settings: dict[str, Any] = Field(default={}, description="Those that are not the defaults.")
+    jobs: list[Job] = Field(default=[], description="The latest work of each kind started here.")
 
 
 class Resumption(Body):
@@ -40,7 +48,7 @@ class Site(Body):
 
 
 class Label(Body):
-    url: str
+    url: str = Field(pattern=WHOLE_URL)
     relevant: bool
 
 
@@ -140,4 +148,4 @@ def block(crawl: Opened, blocked: Site) -> None:
 @router.post("/{name}/labels", status_code=204)
 def label(crawl: Opened, label: Label) -> None:
     """Correct the verdict on a page. The judge learns, and the frontier follows."""
-    crawl.label(label.url, label.relevant)
+    crawl.label(fetched_page(crawl, label.url).url, label.relevant)

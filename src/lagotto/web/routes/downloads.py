@@ -8,7 +8,7 @@ from fastapi.responses import StreamingResponse
 
 from lagotto.api.exports import Format
 from lagotto.core.urls import path_of
-from lagotto.web.routes.common import Opened, Space, Url
+from lagotto.web.routes.common import Fetched, Opened, Space
 from lagotto.web.routes.pages import Filters
 from lagotto.web.streaming import download
 
@@ -38,9 +38,8 @@ def count_pages(crawl: Opened, filters: Filters) -> int:
 
 
 @router.get("/original", **_FILE)
-def original(crawl: Opened, url: Url) -> StreamingResponse:
+def original(page: Fetched) -> StreamingResponse:
     """The file as its server sent it."""
-    page = crawl.page(url)
     filename = unquote(path_of(page.url).rpartition("/")[2]) or "index"
     if page.content_type == "text/html" and not filename.endswith((".html", ".htm")):
         filename += ".html"

@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 from lagotto.api import Crawl, LagottoError, Page
 from lagotto.api.links import BrokenLink, PageLink
 from lagotto.api.ranking import RankedHost, RankedPage
-from lagotto.web.routes.common import Listing, Opened, Paging, Url
+from lagotto.web.routes.common import WHOLE_URL, Listing, Opened, Paging, Url
 from lagotto.web.routes.pages import PageRow
 
 router = APIRouter(prefix="/crawls/{name}", tags=["Links"])
@@ -68,7 +68,7 @@ def link_graph(
     crawl: Opened,
     limit: Annotated[int, Query(ge=1, le=500)] = 150,
     order: Literal["fetched", "relevance", "rank"] = "fetched",
-    around: Annotated[str | None, Query(description="Take this URL's neighbours.")] = None,
+    around: Annotated[str | None, Query(pattern=WHOLE_URL, description="Its neighbours.")] = None,
 ) -> Graph:
     """The links among the first `limit` pages in some order."""
     if around:

@@ -13,7 +13,7 @@ from lagotto.api import Explanation, Page
 from lagotto.api.categories import Assignment
 from lagotto.api.pages import Order
 from lagotto.api.search import SearchResult
-from lagotto.web.routes.common import Listing, Opened, Paging, Url
+from lagotto.web.routes.common import Fetched, Listing, Opened, Paging, Url
 
 router = APIRouter(prefix="/crawls/{name}", tags=["Explore"])
 _LONGEST_TEXT = 500_000
@@ -108,10 +108,11 @@ def list_pages(
 
 
 @router.get("/page")
-def read_page(crawl: Opened, url: Url) -> PageInFull:
-    page = PageInFull.model_validate(crawl.page(url))
+def read_page(crawl: Opened, fetched: Fetched) -> PageInFull:
+    """One fetched page, with its text."""
+    page = PageInFull.model_validate(fetched)
     page.text, page.markdown = page.text[:_LONGEST_TEXT], page.markdown[:_LONGEST_TEXT]
-    page.assignments = [a for found in crawl.categorized(url=url) for a in found.categories]
+    page.assignments = [a for found in crawl.categorized(url=page.url) for a in found.categories]
     return page
 
 

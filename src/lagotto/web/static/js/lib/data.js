@@ -21,7 +21,7 @@ export function useData(path, params, { every, version } = {}) {
           (error) => ({ error }),
         );
         if (control.signal.aborted) return;
-        setState((old) => ({ data: old.path === path && old.data, path, url, ...outcome }));
+        setState((old) => ({ data: old.path === path ? old.data : undefined, path, url, ...outcome }));
       }
       if (every) timer = setTimeout(read, every * 1000);
     }
@@ -33,7 +33,7 @@ export function useData(path, params, { every, version } = {}) {
   }, [url, every, version, round]);
   const loading = Boolean(url) && state.url !== url;
   return {
-    data: state.path === path ? (state.data === false ? undefined : state.data) : undefined,
+    data: state.path === path ? state.data : undefined,
     error: loading ? null : state.error,
     loading,
     reload: () => setRound((number) => number + 1),

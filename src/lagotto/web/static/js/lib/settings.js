@@ -64,3 +64,9 @@ export function inFormWords(message) {
   const flags = /(?<!server with |\S)--([a-z][a-z-]+)/g;
   return message.replace(/^--[a-z-]+: (.*)/s, (all, rest) => sentence(rest)).replace(flags, label);
 }
+
+export function freeName(stem, taken) {
+  let name = stem;
+  for (let number = 2; taken.includes(name); number++) name = `${stem}-${number}`;
+  return name;
+}

@@ -8,11 +8,13 @@ const ENDINGS = {
   max_bytes: "It reached its download limit.",
   max_finds: "It found as many as you asked for.",
   give_up_after: "Too many pages in a row were not relevant.",
+  imported: "Its pages came from a web archive.",
   stopped: "You stopped it.",
   interrupted: "It was interrupted, and nothing was lost.",
 };
 
-export const isLive = (status) => status.state === "running" || status.state === "paused";
+/** A crawl that has ended also counts as running while it takes in a mark. */
+export const isLive = (status) => (status.state === "running" || status.state === "paused") && !status.ended;
 export const isActive = (job) => job.state === "starting" || job.state === "running";
 export const endingOf = (status) => ENDINGS[status.ended ?? "interrupted"] ?? "";
 
@@ -21,8 +23,8 @@ export function stateOf({ status, jobs }) {
   if (!status) return ["Unreadable", "bad"];
   if (status.state === "paused") return ["Paused", "warn"];
   if (jobs.some((job) => job.task === "refresh" && isActive(job))) return ["Refreshing", "live"];
-  if (status.state === "running") return ["Running", "live"];
-  if (status.state === "interrupted") return ["Interrupted", "warn"];
+  if (isLive(status)) return ["Running", "live"];
+  if ((status.ended ?? "interrupted") === "interrupted") return ["Interrupted", "warn"];
   if (status.ended === "seeds") return ["Failed", "bad"];
   return [status.ended === "stopped" ? "Stopped" : "Finished", ""];
 }

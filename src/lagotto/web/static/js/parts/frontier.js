@@ -1,7 +1,26 @@
-import { shortUrl } from "../lib/format.js";
+import { sentence } from "../lib/format.js";
 import { pageLink } from "../lib/route.js";
 import { html } from "../lib/view.js";
+import { Address } from "./pages.js";
 import { Empty } from "./states.js";
+
+const WEIGHED = /^(.*) \(([+-])([\d.]+)\)$/s;
+
+/** A link's reasons. Those that end in a weight show it first, as for or against. */
+export function Reasons({ reasons }) {
+  const item = (reason) => {
+    const [, text = reason, sign, weight] = reason.match(WEIGHED) ?? [];
+    return html`
+      <li>
+        ${sign && html`<b class=${sign === "+" ? "for" : "against"}>${sign.replace("-", "−")}${weight}</b>`}
+        ${sentence(text)}
+      </li>`;
+  };
+  return html`<ul class="reasons weighed">${reasons.map(item)}</ul>`;
+}
+
+/** Orders such as breadth first score by a mere count, which tells the reader nothing. */
+export const scoreText = (score) => score > 0 && score <= 1 && score.toFixed(2);
 
 function Movement({ from, to }) {
   if (from < 0) return html`<span class="move up">new</span>`;
@@ -18,11 +37,11 @@ export function Frontier({ name, links, before, most }) {
       ${links.slice(0, most).map(({ url, score, reasons }, place) => html`
         <li key=${url}>
           <div class="page-name">
-            <a href=${pageLink(name, url)} title=${url}>${shortUrl(url)}</a>
-            <span class="reasons">${reasons.join(" · ") || "Next in the strategy’s order"}</span>
+            <a href=${pageLink(name, url)}><${Address} url=${url} /></a>
+            <${Reasons} reasons=${reasons.slice(0, 2)} />
           </div>
           ${earlier && html`<${Movement} from=${earlier.indexOf(url)} to=${place} />`}
-          ${reasons.length > 0 && html`<span class="score" title="The link’s score">${score.toFixed(2)}</span>`}
+          <span class="score" title="The link’s score">${scoreText(score)}</span>
         </li>`)}
     </ol>`;
 }

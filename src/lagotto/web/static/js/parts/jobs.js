@@ -3,7 +3,7 @@ import { html, useState } from "../lib/view.js";
 import { Button } from "./controls.js";
 import { Notice } from "./states.js";
 
-const seenKey = (job) => `lagotto.seen.${job.id}.${job.warnings.length}.${job.state === "failed"}`;
+const seenKey = (job) => `lagotto.seen.${job.id}.${job.warnings.length}.${Boolean(job.error)}`;
 
 /** The errors and warnings of a crawl's background work, until they are dismissed. */
 export function JobNotices({ crawl, tasks }) {

@@ -4,20 +4,30 @@ import { useAction } from "../lib/data.js";
 import { crumbs, lastPart, percent, shortUrl } from "../lib/format.js";
 import { shortcutOf } from "../lib/keys.js";
 import { crawlLink, pageLink } from "../lib/route.js";
-import { html } from "../lib/view.js";
+import { html, useEffect, useState } from "../lib/view.js";
 import { Button } from "./controls.js";
 import { Bar, Table } from "./lists.js";
 
-export const titleOf = (page) => page.title || lastPart(page.url);
+export const titleOf = (page) => (!page.error && page.title) || lastPart(page.url);
+
+/** A URL that is cut in the middle when it is too long, since its end tells most. */
+export function Address({ url, class: kind = "" }) {
+  const text = shortUrl(url);
+  const cut = text.slice(0, -1).lastIndexOf("/") + 1;
+  return html`
+    <span class="address ${kind}" title=${url}>
+      ${cut > 0 && html`<span class="clip">${text.slice(0, cut - 1)}</span>`}<span class="clip">${text.slice(Math.max(0, cut - 1))}</span>
+    </span>`;
+}
 
 export const PageName = ({ name, page, tab }) => html`
   <div class="page-name">
     <a href=${pageLink(name, page.url, tab)} dir="auto">${titleOf(page)}</a>
-    <span class="url" title=${page.url}>${shortUrl(page.url)}</span>
+    <${Address} class="url" url=${page.url} />
   </div>`;
 
 export const UrlLink = ({ name, url }) =>
-  html`<a class="clip" href=${pageLink(name, url)} title=${url}>${shortUrl(url)}</a>`;
+  html`<a class="clip" href=${pageLink(name, url)}><${Address} url=${url} /></a>`;
 
 export const Relevance = ({ value, relevant = true }) => value != null && html`
   <span class="score"><${Bar} share=${value} tone=${relevant ? "" : "faint"} />${percent(value, 0)}</span>`;
@@ -33,11 +43,19 @@ export async function sendLabel(crawl, url, relevant) {
 /** With `labelKeys` on a row around it, Y and N press these while the focus is in that row. */
 export function Verdict({ crawl, page }) {
   const [act, busy] = useAction();
+  const [label, setLabel] = useState(page.label);
+  useEffect(() => setLabel(page.label), [page.label]);
+  const mark = (wanted) => act(async () => {
+    setLabel(wanted);
+    await sendLabel(crawl, page.url, wanted).catch((error) => {
+      setLabel(label);
+      throw error;
+    });
+  });
   const button = (wanted, icon, key, text) => html`
     <${Button} class="mark ${wanted ? "yes" : "no"}" icon=${icon} data-key=${key}
       aria-label="${text}: ${titleOf(page)}" title="${text} (${key.toUpperCase()})"
-      aria-pressed=${page.label === wanted}
-      onClick=${() => act(() => sendLabel(crawl, page.url, wanted))} />`;
+      aria-pressed=${label === wanted} onClick=${() => mark(wanted)} />`;
   return html`
     <span class="verdict" aria-busy=${busy}>
       ${button(true, "check", "y", "Relevant")}${button(false, "cross", "n", "Not relevant")}

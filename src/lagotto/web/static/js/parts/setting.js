@@ -38,7 +38,10 @@ export function SettingGroups({ settings, ...shared }) {
     const wrong = members.some(({ name }) => shared.errors[name]);
     return html`
       <details key=${group} ref=${(element) => { if (element && wrong) element.open = true; }}>
-        <summary>${group}${set > 0 && html`<span class="chip">${set} set</span>`}</summary>
+        <summary>
+          ${group}<span class="hint clip grow">${members.map(({ name }) => labelOf(name)).join(", ")}</span>
+          ${set > 0 && html`<span class="chip">${set} set</span>`}
+        </summary>
         <div class="fields">
           ${members.map((setting) => html`<${Setting} key=${setting.name} setting=${setting} ...${shared} />`)}
         </div>

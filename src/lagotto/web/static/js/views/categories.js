@@ -1,5 +1,5 @@
 import { useData } from "../lib/data.js";
-import { crumbs, number } from "../lib/format.js";
+import { crumbs, number, sentence } from "../lib/format.js";
 import { changed, link } from "../lib/route.js";
 import { isActive } from "../lib/states.js";
 import { html } from "../lib/view.js";
@@ -36,8 +36,10 @@ function Members({ crawl, category, params }) {
       <li key=${page.url} onKeyDown=${labelKeys}>
         <div class="grow">
           <${PageName} name=${crawl.name} page=${page} />
-          <span class="reasons">${place.path !== category && `${crumbs(place.path)}: `}${place.evidence}</span>
+          <span class="reasons">${sentence(place.evidence)}</span>
         </div>
+        ${place.path !== category && html`
+          <a class="chip extra" href=${changed({ category: place.path })}>${crumbs(place.path.slice(category.length + 1))}</a>`}
         <${Relevance} value=${place.score} />
       </li>`;
   };

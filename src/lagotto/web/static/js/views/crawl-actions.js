@@ -75,21 +75,28 @@ function Adjust({ crawl, about, resuming, onClose }) {
     <//>`;
 }
 
+function Order({ crawl, name, label, ...rest }) {
+  const [act, busy] = useAction();
+  const give = () => act(() => request("POST", `${crawl.path}/${name}`).then(crawl.touch));
+  return html`<${Action} label=${label} busy=${busy} onClick=${give} ...${rest} />`;
+}
+
+const Action = ({ label, ...rest }) =>
+  html`<${Button} aria-label=${label} ...${rest}><span class="extra">${label}</span><//>`;
+
 export function Actions({ crawl, about }) {
   const [dialog, setDialog] = useState(null);
-  const [act, busy] = useAction();
-  const order = (name) => () => act(() => request("POST", `${crawl.path}/${name}`).then(crawl.touch));
-  const paused = crawl.status.state === "paused";
+  const toggle = crawl.status.state === "paused"
+    ? { name: "unpause", label: "Resume", icon: "play", class: "primary" }
+    : { name: "pause", label: "Pause", icon: "pause" };
   return html`
     <div class="inline actions">
-      ${crawl.live ? html`
-        <${Button} icon=${paused ? "play" : "pause"} class=${paused ? "primary" : ""} busy=${busy}
-          onClick=${order(paused ? "unpause" : "pause")}>${paused ? "Resume" : "Pause"}<//>
-        <${Button} icon="stop" onClick=${order("stop")}>Stop<//>`
-      : html`<${Button} icon="play" onClick=${() => setDialog("resume")}>Resume<//>`}
-      <${Button} icon="sliders" onClick=${() => setDialog("adjust")}>Adjust<//>
+      ${crawl.live
+        ? html`<${Order} crawl=${crawl} ...${toggle} /><${Order} crawl=${crawl} name="stop" label="Stop" icon="stop" />`
+        : html`<${Action} label="Resume" icon="play" onClick=${() => setDialog("resume")} />`}
+      <${Action} label="Adjust" icon="sliders" onClick=${() => setDialog("adjust")} />
       ${!about.single && html`
-        <a class="button quiet" href=${link(["new"], { copy: crawl.name })}
+        <a class="button quiet extra" href=${link(["new"], { copy: crawl.name })}
           title="Copy to a new crawl" aria-label="Copy to a new crawl"><${Icon} name="copy" /></a>`}
       ${dialog && html`
         <${Adjust} crawl=${crawl} about=${about} resuming=${dialog === "resume"} onClose=${() => setDialog(null)} />`}

@@ -32,7 +32,8 @@ const MENU = [
 /**
  * What each view gets as `crawl`: the server's facts, and
  *  - `path`, its place in the API;
- *  - `version`, which changes when lists should be read again;
+ *  - `edition`, which changes when a run or a job begins or ends;
+ *  - `version`, which also changes with each `touch()`;
  *  - `touch()`, to call after changing the crawl.
  */
 function useCrawl(name) {
@@ -43,9 +44,10 @@ function useCrawl(name) {
   const { status, jobs } = info.data;
   const live = isLive(status);
   const finished = jobs.filter((job) => !isActive(job)).map((job) => job.id);
-  const version = [touched, live, live || status.bytes, finished].join();
+  const edition = [live, live || status.bytes, finished].join();
+  const version = `${edition},${touched}`;
   const touch = () => setTouched((number) => number + 1);
-  return [{ ...info.data, path, live, version, touch }, info];
+  return [{ ...info.data, path, live, edition, version, touch }, info];
 }
 
 function Menu({ name, view }) {
@@ -76,7 +78,7 @@ export function CrawlFrame({ about, parts: [name = "?", view = "overview"], para
     <div class="frame">
       <${Menu} name=${name} view=${view === "page" ? "pages" : view} />
       <div class="sheet stack">
-        <header class="heading">
+        <header class="heading compact">
           <div>
             <div class="inline"><h1 class="clip">${name}</h1><${StatePill} info=${crawl} /></div>
             <p class="muted clip">${aimOf(crawl)}</p>

@@ -26,7 +26,7 @@ export function Export({ crawl, about, params }) {
     <li>
       <div class="grow"><strong>${title}</strong><p class="muted">${use}</p></div>
       ${format === "parquet" && !about.parquet
-        ? html`<code>pip install "lagotto[parquet]"</code>`
+        ? html`<code>pip install ".[parquet]"</code>`
         : html`
           <a class="button" download aria-label="Download ${title}" href=${downloadUrl(`${crawl.path}/export`, { format, ...filters })}>
             <${Icon} name="download" /><span class="extra">Download</span>

@@ -34,7 +34,7 @@ function useBudget(crawl, initial, send) {
   const [error, setError] = useState(null);
   const [act, busy] = useAction((problem) => setError(inFormWords(problem.message)));
   const run = (work) => act(() => work(value).then(() => setError(null)).then(crawl.touch));
-  const field = html`<${TextField} label="Pages, or a share" value=${value} onType=${setValue} error=${error} required />`;
+  const field = html`<${TextField} label="Pages or share" value=${value} onType=${setValue} error=${error} required />`;
   return { field, busy, run, onSubmit: submitting(() => run(send)) };
 }
 
@@ -62,7 +62,7 @@ function Schedule({ crawl }) {
   const path = `${crawl.path}/schedule`;
   const form = useBudget(crawl, amount, (budget) => request("PUT", path, { budget: `${budget}/${period}` }));
   return html`
-    <${Card} title="Keep it fresh" note="It goes on without the app, until this machine restarts."
+    <${Card} title="Keep it fresh" note="It goes on in the background when the app is closed."
       actions=${html`<span class="pill ${job ? "live" : ""}">${job ? "On" : "Off"}</span>`}>
       <form class="toolbar foot" onSubmit=${form.onSubmit}>
         ${form.field}

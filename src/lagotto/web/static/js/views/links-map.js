@@ -7,9 +7,9 @@ import { Button } from "../parts/controls.js";
 import { Filter } from "../parts/filters.js";
 import { titleOf } from "../parts/pages.js";
 import { Empty, Loaded } from "../parts/states.js";
+import { nameDots, spread } from "./links-layout.js";
 
 const SIZES = ["40", "80", "150", "300"].map((size) => [size, size]);
-const LABELLED = 24;
 
 /** Each colouring gives a page's group, and the groups that get a colour. */
 function byLargest(groupOf) {
@@ -31,14 +31,12 @@ const COLOURINGS = {
 function elementsOf({ pages, edges }) {
   const inLinks = pages.map(() => 0);
   for (const [, target] of edges) inLinks[target] += 1;
-  const ranked = pages.map((page, place) => place).sort((a, b) => inLinks[b] - inLinks[a]);
-  const labelled = new Set([0, ...ranked.slice(0, LABELLED)]);
+  const most = Math.max(1, ...inLinks);
   const node = (page, place) => ({
-    classes: labelled.has(place) ? "named" : "",
     data: {
       id: String(place),
       label: titleOf(page).slice(0, 28),
-      size: 10 + 22 * Math.sqrt(inLinks[place] / (inLinks[ranked[0]] || 1)),
+      size: 9 + 17 * Math.sqrt(inLinks[place] / most),
     },
   });
   return [...pages.map(node), ...edges.map(([from, to]) => ({ data: { source: String(from), target: String(to) } }))];
@@ -48,8 +46,8 @@ function styleOf(toneOf) {
   const text = { label: "data(label)", color: colour("ink"), "text-outline-color": colour("surface"), "z-index": 2 };
   return [
     ["node", { width: "data(size)", height: "data(size)", "background-color": toneOf, "border-width": 1.5, "border-color": colour("surface") }],
-    ["node", { "font-size": 13, "font-family": "system-ui, sans-serif", "text-outline-width": 2, "text-margin-y": -2 }],
-    ["edge", { width: 1, "line-color": colour("faint"), opacity: 0.3, "curve-style": "haystack", "haystack-radius": 0 }],
+    ["node", { "font-size": 12, "font-family": "system-ui, sans-serif", "text-outline-width": 2, "text-margin-y": -2 }],
+    ["edge", { width: 1, "line-color": colour("faint"), opacity: 0.35, "curve-style": "haystack", "haystack-radius": 0 }],
     ["node.named, node.near", text],
     ["edge.near", { "line-color": colour("ink"), opacity: 0.6 }],
     [".far", { opacity: 0.1 }],
@@ -58,10 +56,12 @@ function styleOf(toneOf) {
 
 async function draw(container, graph, onOpen) {
   const { default: cytoscape } = await import("../../vendor/cytoscape/cytoscape.esm.min.mjs");
-  const map = cytoscape({ container, elements: elementsOf(graph), maxZoom: 2, minZoom: 0.1, layout: { name: "grid" } });
+  const map = cytoscape({ container, elements: elementsOf(graph), maxZoom: 3, minZoom: 0.3, layout: { name: "grid" }, style: styleOf(colour("faint")) });
   // The more links there are, the weaker each must pull, or the map is one knot.
   const slack = 32 * Math.max(1, graph.edges.length / graph.pages.length) ** 2;
-  map.layout({ name: "cose", animate: false, edgeElasticity: slack, nodeRepulsion: 40_000, idealEdgeLength: 70, numIter: 400, padding: 36 }).run();
+  map.layout({ name: "cose", animate: false, edgeElasticity: slack, nodeRepulsion: 40_000, idealEdgeLength: 70, numIter: 400, fit: false }).run();
+  spread(map);
+  nameDots(map);
   map.on("tap", "node", ({ target }) => onOpen(graph.pages[target.id()]));
   map.on("mouseover", "node", ({ target }) => map.elements().difference(target.closedNeighborhood().addClass("near")).addClass("far"));
   map.on("mouseout", "node", () => map.elements().removeClass("near far"));

@@ -1,7 +1,7 @@
 import { request } from "../lib/api.js";
 import { useAction, useData } from "../lib/data.js";
 import { count, duration, number, percent, sentence, size } from "../lib/format.js";
-import { crawlLink } from "../lib/route.js";
+import { crawlLink, link } from "../lib/route.js";
 import { endingOf } from "../lib/states.js";
 import { html, useState } from "../lib/view.js";
 import { Button, Card, Toggle } from "../parts/controls.js";
@@ -26,16 +26,21 @@ function Figures({ status }) {
       <//>
       ${focused && html`
         <${Figure} label="Relevant" value=${number(status.finds)} note="${percent(status.harvest_rate)} of pages" />`}
-      <${Figure} label="Pages a second" value=${number(status.pages_per_second, 1)} note="for ${duration(status.seconds)}" />
+      <${Figure} label="Pages a second" value=${number(status.pages_per_second, status.pages_per_second < 100 ? 1 : 0)} note="for ${duration(status.seconds)}" />
       <${Figure} label="Links waiting" value=${number(status.queued)}
-        note=${status.parked > 0 && `${number(status.parked)} unreachable`} />
+        note=${status.parked > 0 ? `${number(status.parked)} unreachable` : "in the frontier"} />
       <${Figure} label="Downloaded" value=${size(status.bytes)}
-        note=${status.duplicates > 0 && count(status.duplicates, "duplicate")} />
-      <${Figure} label="Errors" value=${number(status.errors)} />
+        note=${count(status.duplicates, "duplicate")} />
+      <${Figure} label="Errors" value=${number(status.errors)} note="${percent(status.errors / (pages || 1))} of pages" />
     </dl>`;
 }
 
-function Ending({ crawl: { name, status } }) {
+function Ending({ crawl: { name, status }, about }) {
+  if (status.ended === "seeds") {
+    const again = !about.single && html`<a class="button" href=${link(["new"], { copy: name })}>Correct it</a>`;
+    const cause = status.latest_errors[0]?.error;
+    return html`<${Notice} tone="bad" action=${again}>${endingOf(status)} ${cause && `${sentence(cause)}.`}<//>`;
+  }
   const search = html`<a class="button primary" href=${crawlLink(name, "search")}>Search the pages</a>`;
   const outside = status.promising_outside > 0 &&
     ` Relevant pages have ${count(status.promising_outside, "link")} outside its scope, which Resume can widen.`;
@@ -44,7 +49,7 @@ function Ending({ crawl: { name, status } }) {
 
 function Latest({ crawl }) {
   const { name, status: { focused } } = crawl;
-  const query = { order: "newest", limit: ROWS, relevant: focused || null };
+  const query = { order: "newest", limit: ROWS, relevant: focused || null, failed: false };
   const latest = useData(`${crawl.path}/pages`, query, polled(crawl));
   const row = (page) => html`
     <li key=${page.url} onKeyDown=${labelKeys}>
@@ -104,10 +109,24 @@ function Errors({ crawl: { name, status } }) {
     <//>`;
 }
 
+/** A line such as "Words that pay: owl; wren" is a heading over its items. */
+function Lesson({ line }) {
+  const [, title, rest = line] = line.match(/^([^:]{1,60}): (.*)$/s) ?? [];
+  const items = rest.split(rest.includes("; ") ? "; " : ", ");
+  const short = title && items.every((item) => item.length <= 32);
+  return html`
+    <li class="lesson">
+      ${title && html`<span class="reasons">${sentence(title)}</span>`}
+      ${short
+        ? html`<div class="chips">${items.map((item) => html`<span class="chip good" dir="auto">${item}</span>`)}</div>`
+        : html`<p>${sentence(rest)}</p>`}
+    </li>`;
+}
+
 const Learned = ({ lines }) => html`
   <${Card} title="What it has learned">
     ${lines.length
-      ? html`<ul class="rows">${lines.map((line) => html`<li>${sentence(line)}</li>`)}</ul>`
+      ? html`<ul class="rows">${lines.map((line) => html`<${Lesson} line=${line} />`)}</ul>`
       : html`<${Empty}>Nothing yet. It learns from each page, and from your marks.<//>`}
   <//>`;
 
@@ -119,23 +138,27 @@ const Refused = ({ rules }) => html`
     </ul>
   <//>`;
 
-export function Overview({ crawl }) {
+export function Overview({ crawl, about }) {
   const { name, status } = crawl;
   const rules = Object.entries(status.refused);
   return html`
     <${JobNotices} crawl=${crawl} tasks=${["crawl", "resume"]} />
-    ${!crawl.live && status.ended !== "seeds" && html`<${Ending} crawl=${crawl} />`}
+    ${!crawl.live && html`<${Ending} crawl=${crawl} about=${about} />`}
     <${Figures} status=${status} />
     <${Charts} crawl=${crawl} polling=${polled(crawl)} />
     ${crawl.settings.cluster && html`<${Cluster} crawl=${crawl} polling=${polled(crawl)} />`}
-    <div class="halves">
-      <${Latest} crawl=${crawl} />
-      <${Card} title="Up next" actions=${status.focused && html`<a href=${crawlLink(name, "review")}>Steer it</a>`}>
-        <${Frontier} name=${name} links=${status.next} most=${ROWS} />
-      <//>
-      ${status.focused && html`<${Learned} lines=${status.learned} />`}
-      <${Hosts} crawl=${crawl} />
-      <${Errors} crawl=${crawl} />
-      ${rules.length > 0 && html`<${Refused} rules=${rules} />`}
+    <div class="halves columns">
+      <div class="stack">
+        <${Latest} crawl=${crawl} />
+        ${status.focused && html`<${Learned} lines=${status.learned} />`}
+        <${Errors} crawl=${crawl} />
+      </div>
+      <div class="stack">
+        <${Card} title="Up next" actions=${status.focused && html`<a href=${crawlLink(name, "review")}>Steer it</a>`}>
+          <${Frontier} name=${name} links=${status.next} most=${ROWS} />
+        <//>
+        <${Hosts} crawl=${crawl} />
+        ${rules.length > 0 && html`<${Refused} rules=${rules} />`}
+      </div>
     </div>`;
 }

@@ -5,9 +5,10 @@ import { moment, sentence, shortUrl, size } from "../lib/format.js";
 import { crawlLink } from "../lib/route.js";
 import { html } from "../lib/view.js";
 import { Card, Tabs } from "../parts/controls.js";
+import { Reasons, scoreText } from "../parts/frontier.js";
 import { Icon } from "../parts/icon.js";
 import { Facts, Paged, Table } from "../parts/lists.js";
-import { Chips, isReadable, labelKeys, Relevance, titleOf, UrlLink, Verdict } from "../parts/pages.js";
+import { Address, Chips, isReadable, labelKeys, Relevance, titleOf, UrlLink, Verdict } from "../parts/pages.js";
 import { Empty, Loaded, Notice } from "../parts/states.js";
 import { Versions } from "./page-versions.js";
 
@@ -47,7 +48,8 @@ function Content({ crawl, url, page, params }) {
 }
 
 function About({ crawl: { name }, page, why }) {
-  const placed = (one) => html`<div><${Chips} name=${name} paths=${[one.path]} /><span class="reasons">${one.evidence}</span></div>`;
+  const placed = (one) => html`
+    <div class="placed"><${Chips} name=${name} paths=${[one.path]} /><span class="reasons">${sentence(one.evidence)}</span></div>`;
   const facts = [
     ["Relevance", page.relevance !== null && html`
       <${Relevance} value=${page.relevance} relevant=${page.relevant} /><span class="reasons">${sentence(why.evidence ?? "")}</span>`],
@@ -72,7 +74,8 @@ function Trail({ name, why }) {
   return why.path.length > 0 && html`
     <${Card} title="How it was found">
       <ol class="trail">${why.path.map(step)}</ol>
-      <${Facts} facts=${[["Link score", why.reasons?.length && why.score?.toFixed(2)], ["Because", why.reasons?.join(" · ")]]} />
+      <${Facts} facts=${[["Link score", scoreText(why.score)]]} />
+      ${why.reasons?.length > 0 && html`<div class="toolbar"><${Reasons} reasons=${why.reasons} /></div>`}
     <//>`;
 }
 
@@ -82,7 +85,7 @@ function Detail({ crawl, why, page, params }) {
   return html`
     <div class="stack">
       <header class="heading" onKeyDown=${labelKeys}>
-        <div><h2 class="title" dir="auto">${titleOf(page ?? why)}</h2><p class="url">${shortUrl(url)}</p></div>
+        <div><h2 class="title" dir="auto">${titleOf(page ?? why)}</h2><${Address} class="url" url=${url} /></div>
         <div class="inline actions">
           ${page && crawl.status.focused && isReadable(page) && html`<${Verdict} crawl=${crawl} page=${page} />`}
           ${/^https?:/.test(url) && action(url, "outside", "Visit", { target: "_blank", rel: "noopener noreferrer" })}

@@ -13,6 +13,7 @@ export function Pages({ crawl, params }) {
   const orders = [...(focused ? JUDGED_ORDERS : []), ...ORDERS];
   const { show, site, order = orders[0][0] } = params;
   const nothing = html`<${Empty} icon="list" title="No such pages">${crawl.live ? "The crawl may yet find some." : "Try another filter."}<//>`;
+  // The list is not read again after a mark, so that rows stay where the keyboard is.
   return html`
     <div class="filters">
       <${Filter} label="Show" name="show" options=${kinds} params=${{ show }} />
@@ -22,7 +23,7 @@ export function Pages({ crawl, params }) {
     </div>
     <div class="card">
       <${Paged} path="${crawl.path}/pages" query=${{ ...filtersOf(show), site, order }} params=${params}
-        version=${crawl.version} empty=${nothing}>
+        version=${crawl.edition} empty=${nothing}>
         ${(pages) => html`<${PageTable} crawl=${crawl} pages=${pages} />`}
       <//>
     </div>`;

@@ -1,10 +1,10 @@
-import { count, shortUrl } from "../lib/format.js";
+import { count } from "../lib/format.js";
 import { change, pageLink } from "../lib/route.js";
 import { html, useEffect, useRef, useState } from "../lib/view.js";
 import { Button, submitting } from "../parts/controls.js";
 import { CategoryFilter, Filter, SiteFilter } from "../parts/filters.js";
 import { Paged } from "../parts/lists.js";
-import { Chips, labelKeys, titleOf, Verdict } from "../parts/pages.js";
+import { Address, Chips, labelKeys, titleOf, Verdict } from "../parts/pages.js";
 import { Empty } from "../parts/states.js";
 
 const MODES = [["", "Words"], ["meaning", "Meaning"], ["both", "Both"]];
@@ -26,7 +26,7 @@ const Result = ({ crawl, result }) => html`
   <li onKeyDown=${labelKeys}>
     <div class="page-name">
       <a href=${pageLink(crawl.name, result.url)} dir="auto">${titleOf(result)}</a>
-      <span class="url">${shortUrl(result.url)}</span>
+      <${Address} class="url" url=${result.url} />
       <p dir="auto">${marked(result)}</p>
       <div class="chips">
         ${!result.fetched && html`<span class="chip">Not fetched: known from links to it</span>`}
@@ -75,7 +75,7 @@ export function Search({ crawl, params }) {
     <div class="card">
       ${query.q
         ? html`
-          <${Paged} path="${crawl.path}/search" query=${query} params=${{ offset }} version=${crawl.version} empty=${nothing}
+          <${Paged} path="${crawl.path}/search" query=${query} params=${{ offset }} version=${crawl.edition} empty=${nothing}
             waiting="Searching. The first search reads every page, so it takes longer.">${results}<//>`
         : hints}
     </div>`;

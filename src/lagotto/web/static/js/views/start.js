@@ -2,7 +2,7 @@ import { crawlPath, request } from "../lib/api.js";
 import { useAction, useData, useDraft } from "../lib/data.js";
 import { lines } from "../lib/format.js";
 import { crawlLink, go } from "../lib/route.js";
-import { fromForm, SEEDS, toForm } from "../lib/settings.js";
+import { freeName, fromForm, SEEDS, toForm } from "../lib/settings.js";
 import { html, useEffect } from "../lib/view.js";
 import { Button, Card, submitting } from "../parts/controls.js";
 import { FormError, Setting, SettingGroups, useFormErrors } from "../parts/setting.js";
@@ -21,10 +21,7 @@ const TOPIC = {
 function suggestedName(form, taken) {
   const site = (lines(form.seeds ?? "")[0] ?? "").replace(/^\w+:\/+(www\.)?/, "").split("/")[0];
   const words = (form.topic?.trim() || site).toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ["crawl"];
-  const stem = words.slice(0, 4).join("-").slice(0, 40).replace(/-$/, "");
-  let name = stem;
-  for (let number = 2; taken.includes(name); number++) name = `${stem}-${number}`;
-  return name;
+  return freeName(words.slice(0, 4).join("-").slice(0, 40).replace(/-$/, ""), taken);
 }
 
 function withTrees(settings, trees = []) {
@@ -50,11 +47,19 @@ export function Start({ about, params }) {
     if (!params.copy) return;
     act(async () => {
       const info = await request("GET", crawlPath(params.copy));
-      load({ ...info.settings, seeds: info.seeds });
+      // A crawl that never began gives its name to the corrected one.
+      load({ ...info.settings, seeds: info.seeds, out: info.status.ended === "seeds" ? info.name : null });
       toast(`These are the settings of ${info.name}.`);
       location.replace("#/new");
     });
   }, [params.copy]);
+
+  useEffect(() => {
+    if (!params.tree) return;
+    setForm({ ...form, categories: `${params.tree}.toml` });
+    toast(`It will look for the categories of ${params.tree}.toml.`);
+    location.replace("#/new");
+  }, [params.tree]);
 
   async function start() {
     const crawl = { name, settings: values };
