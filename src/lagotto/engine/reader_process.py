@@ -63,7 +63,7 @@ class ReaderProcess:
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
-            start_new_session=True,  # Ctrl-C is for the engine, which then waits for these pages.
+            process_group=0,  # Ctrl-C is for the engine, which then waits for these pages.
         )
         self._outbox.put(pickle.dumps((settings, detail)))
         self._threads = [threading.Thread(target=t, daemon=True) for t in (self._feed, self._drain)]

@@ -25,7 +25,8 @@ _BITS = [1 << position for position in range(_SKETCH_BITS)]
 _CUT_AT = b"kvy\x82\x9c\xb6"
 _CUTS = bytes.maketrans(_CUT_AT, b"\n" * len(_CUT_AT))
 _LONG = 6_000
-"""A longer text is cut at line ends and one letter only, and may differ in half as many pieces."""
+"""A longer text is cut into larger pieces, and may differ in half as many."""
+_COARSEST = 400
 _HEAD = struct.Struct("<QQB")
 _LONGEST_PIECE = 1_000
 _LONGEST = 200_000
@@ -55,10 +56,9 @@ def fingerprint(document: Document, url: str = "") -> Fingerprint | None:
         return Fingerprint((_signed(exact),), _HEAD.pack(exact, 0, 0))
     # Text in other scripts has too few of that one letter.
     is_long = _LONG < len(text) < 1.2 * len(document.text)
-    parts = (text.replace(b"k", b"\n") if is_long else text.translate(_CUTS)).split(b"\n")
+    parts = _cut_coarsely(text) if is_long else text.translate(_CUTS).split(b"\n")
     # Two versions of a very long piece would count as one small edit.
-    longest = max(parts, key=len)
-    must_match = _own_number(url, text) + (longest if len(longest) > _LONGEST_PIECE else b"")
+    must_match = _own_number(url, text) + b"".join([p for p in parts if len(p) > _LONGEST_PIECE])
     subject = xxh3_64_intdigest(must_match, title)
     pieces = set(map(xxh32_intdigest, parts))
     sketch = 0
@@ -68,6 +68,12 @@ def fingerprint(document: Document, url: str = "") -> Fingerprint | None:
     head = _HEAD.pack(exact, subject, allowed)
     keys = (exact, subject ^ min(pieces), subject ^ max(pieces))
     return Fingerprint(tuple(map(_signed, keys)), head + sketch.to_bytes(_SKETCH_BITS // 8))
+
+
+def _cut_coarsely(text: bytes) -> list[bytes]:
+    """At one letter, and at line ends too if that letter is rare."""
+    parts = text.split(b"k")
+    return parts if len(parts) * _COARSEST > len(text) else b"\n".join(parts).split(b"\n")
 
 
 def same_page(data_a: bytes, data_b: bytes) -> bool:
