@@ -11,13 +11,13 @@ from lagotto.core.records import Response
 from lagotto.core.settings import Settings
 from lagotto.engine.job import Job
 from lagotto.engine.reader_process import ReaderProcess
-from lagotto.engine.reading import Reader, Reading
+from lagotto.engine.reading import Batch, Reader, Reading
 
 log = logging.getLogger("lagotto")
 _MOST_BYTES = 32_000_000
 _PAGE_OVERHEAD = 100_000
 """Added to each body's size, for what reading makes of it."""
-_BATCH = 24
+_BATCH_BYTES = 3_000_000
 _BATCHES_AHEAD = 3
 _SMALLEST_BATCH = 6
 """Fewer pages than this are read sooner than they are sent."""
@@ -34,7 +34,16 @@ class _Entry:
 
     @property
     def weight(self) -> int:
-        return len(self.response.body) + len(self.rendered or b"") + _PAGE_OVERHEAD
+        return self.response.size + len(self.rendered or b"") + _PAGE_OVERHEAD
+
+
+def _contents(entries: list[_Entry]) -> Batch:
+    return [(entry.response, entry.rendered) for entry in entries]
+
+
+def _fill(entries: list[_Entry], readings: list[Reading]) -> None:
+    for entry, reading in zip(entries, readings, strict=True):
+        entry.reading = reading
 
 
 def _cores() -> int:
@@ -46,7 +55,7 @@ class Readers:
 
     def __init__(self, settings: Settings, detail: bool, wake: Callable[[], None]) -> None:
         self._settings, self._detail, self._wake = settings, detail, wake
-        self._read = Reader(settings, detail)
+        self._reader = Reader(settings, detail)
         self._entries: deque[_Entry] = deque()
         self._unread: deque[_Entry] = deque()
         """The entries that no helper has been given."""
@@ -89,15 +98,19 @@ class Readers:
         self._entries.clear()
         self._unread.clear()
 
-    def _take(self, most: int) -> list[_Entry]:
-        return [self._unread.popleft() for _ in range(min(most, len(self._unread)))]
+    def _take(self) -> list[_Entry]:
+        batch: list[_Entry] = []
+        room = _BATCH_BYTES
+        while self._unread and room > 0:
+            batch.append(entry := self._unread.popleft())
+            room -= entry.weight
+        return batch
 
     def _collect(self) -> None:
         for helper, batches in list(self._helpers.items()):
             ended = helper.ended
             for readings in helper.results():
-                for entry, reading in zip(batches.popleft(), readings, strict=True):
-                    entry.reading = reading
+                _fill(batches.popleft(), readings)
             if ended:
                 log.warning("A process that reads pages has ended. The crawl goes on without it.")
                 self._unread.extendleft(reversed([e for batch in batches for e in batch]))
@@ -110,14 +123,13 @@ class Readers:
                 if len(self._unread) < _SMALLEST_BATCH:
                     return
                 if helper.ready and len(batches) == ahead:
-                    batches.append(batch := self._take(_BATCH))
-                    helper.send([(entry.response, entry.rendered) for entry in batch])
+                    batches.append(batch := self._take())
+                    helper.send(_contents(batch))
 
     def _read_here(self) -> None:
         began = time.monotonic()
-        # A short turn, so that no helper runs dry meanwhile.
-        for entry in self._take(_BATCH // 2 if self._helpers else 4 * _BATCH):
-            entry.reading = self._read(entry.response, entry.rendered)
+        batch = self._take()
+        _fill(batch, self._reader.read_all(_contents(batch)))
         now = time.monotonic()
         self._busy += now - began
         if (elapsed := now - self._since) >= _WINDOW:

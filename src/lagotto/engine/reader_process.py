@@ -15,12 +15,9 @@ import threading
 from collections.abc import Callable, Iterator
 from typing import IO
 
-from lagotto.core.records import Link, Response
+from lagotto.core.records import Link
 from lagotto.core.settings import Settings
-from lagotto.engine.reading import Reader, Reading
-
-Batch = list[tuple[Response, bytes | None]]
-"""Each response with the page as a browser built it, if one did."""
+from lagotto.engine.reading import Batch, Reader, Reading
 
 
 def _write(pipe: IO[bytes], message: bytes) -> None:
@@ -107,13 +104,13 @@ def _serve() -> None:
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     messages = _messages(sys.stdin.buffer)
-    read = Reader(*pickle.loads(next(messages)))
+    reader = Reader(*pickle.loads(next(messages)))
     gc.freeze()
     gc.set_threshold(50_000)
     answers.write(b"!")
     answers.flush()
     for message in messages:
-        _write(answers, _pack([read(*item) for item in pickle.loads(message)]))
+        _write(answers, _pack(reader.read_all(pickle.loads(message))))
 
 
 if __name__ == "__main__":

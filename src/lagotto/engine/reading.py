@@ -11,6 +11,8 @@ from lagotto.policy.params import Params
 from lagotto.policy.traps import dud
 from lagotto.store import links, records
 
+Batch = list[tuple[Response, bytes | None]]
+"""Each response with the page as a browser built it, if one did."""
 _REMEMBERED = 30_000
 
 
@@ -39,22 +41,30 @@ class Reader:
         self._ids: dict[str, int] = {}
 
     def __call__(self, response: Response, rendered: bytes | None = None) -> Reading:
-        if not response.status:
-            return Reading(Document(), [])
-        document = self._document(response, rendered)
-        reading = Reading(document, self._identify(document), rendered=rendered)
-        if document.links:
-            reading.packed_links = links.pack(document.links, reading.ids)
-        reading.dud = dud(response.status, document)
-        if 200 <= response.status < 300:
-            reading.fingerprint = fingerprint(document, response.request.url)
-        reading.digest = records.payload_digest(response)
-        if response.spool is None:
-            reading.warc = b"".join(records.response_members(response, reading.digest))
-        return reading
+        return self.read_all([(response, rendered)])[0]
+
+    def read_all(self, batch: Batch) -> list[Reading]:
+        """Each step is taken for all pages before the next, which keeps its code in the cache."""
+        readings = [Reading(self._document(*item), [], rendered=item[1]) for item in batch]
+        answered = [(r, it) for (r, _), it in zip(batch, readings, strict=True) if r.status]
+        for reading in readings:
+            if reading.document.links:
+                reading.ids = self._identify(reading.document)
+                reading.packed_links = links.pack(reading.document.links, reading.ids)
+        for response, reading in answered:
+            reading.dud = dud(response.status, reading.document)
+            if 200 <= response.status < 300:
+                reading.fingerprint = fingerprint(reading.document, response.request.url)
+        for response, reading in answered:
+            reading.digest = records.payload_digest(response)
+            if response.spool is None:
+                reading.warc = b"".join(records.response_members(response, reading.digest))
+        return readings
 
     def _document(self, response: Response, rendered: bytes | None) -> Document:
         headers, body = response.headers, response.body
+        if not response.status:
+            return Document()
         if response.skipped or (response.spool and response.size > self._limit):
             return Document(response.header("content-type").partition(";")[0].strip().lower())
         if rendered is not None:

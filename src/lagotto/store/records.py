@@ -6,6 +6,7 @@ import io
 import os
 import time
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
@@ -28,7 +29,12 @@ def record_id() -> str:
 
 
 def warc_date(when: float) -> str:
-    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(when))
+    return _date_of_second(int(when))
+
+
+@lru_cache(maxsize=8)
+def _date_of_second(second: int) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(second))
 
 
 def _digest(chunks: Iterable[bytes]) -> str:
