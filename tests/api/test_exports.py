@@ -185,3 +185,24 @@ def test_the_wacz_is_valid_and_its_index_leads_to_the_records(crawl, tmp_path, f
 def test_an_export_cannot_overwrite_the_crawl(crawl):
     with pytest.raises(lagotto.UsageError, match="part of the crawl"):
         crawl.export(crawl.path / "crawl.sqlite")
+
+
+def test_the_name_of_the_output_gives_the_format(crawl, tmp_path):
+    crawl.export(tmp_path / "pages.CSV")
+    crawl.export(tmp_path / "pages.csv.gz")
+    assert (tmp_path / "pages.CSV").read_bytes() == exported(crawl, "csv")
+    assert gzip.decompress((tmp_path / "pages.csv.gz").read_bytes()) == exported(crawl, "csv")
+
+
+def test_a_text_file_takes_an_export_and_a_string_buffer_is_refused(crawl, tmp_path):
+    with (tmp_path / "pages").open("w") as file:
+        crawl.export(file)
+    assert (tmp_path / "pages").read_bytes() == exported(crawl, "jsonl")
+    with pytest.raises(lagotto.UsageError, match="binary file"):
+        crawl.export(io.StringIO())
+
+
+def test_a_wacz_imports_again(crawl, tmp_path):
+    crawl.export(tmp_path / "crawl.wacz")
+    again = lagotto.import_warc(tmp_path / "crawl.wacz", tmp_path / "again")
+    assert {p.url: p.text for p in again.pages()} == {p.url: p.text for p in crawl.pages()}

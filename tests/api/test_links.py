@@ -1,3 +1,5 @@
+import pytest
+
 import lagotto
 from tests.support.running import rows_of, run
 from tests.support.server import page, redirect, text
@@ -54,3 +56,9 @@ def test_checking_external_links_keeps_the_address_guard(serve, out):
     crawl = lagotto.crawl(serve({"/": page(private.url)}).url, out, delay=0)
     assert crawl.broken_links(check_external=True) == [] and private.hits == []
     assert len(crawl.broken_links(check_external=True, allow_private=True)) == 1
+
+
+def test_a_misspelt_option_is_not_passed_over(serve, out):
+    crawl = lagotto.crawl(serve({"/": "hello"}).url, out, delay=0)
+    with pytest.raises(lagotto.UsageError, match="external"):
+        crawl.broken_links(external=True)

@@ -3,6 +3,7 @@ import pytest
 
 import lagotto
 from tests.support.articles import KEYWORD_TREE, article_routes, names
+from tests.support.running import rows_of
 from tests.support.server import page, redirect
 
 LINKS = {"a": "bc", "b": "cd", "c": "a", "d": "ae", "e": ""}
@@ -80,3 +81,16 @@ def test_a_crawl_with_no_page_has_no_ranks_and_no_results(serve, out):
     crawl = lagotto.open(out)
     assert crawl.rank() == crawl.rank_hosts() == crawl.search("bird") == []
     assert [count.pages for count in crawl.categorize(text=KEYWORD_TREE, model="none")] == [0] * 4
+
+
+def test_jumps_by_weight_or_from_a_list(serve, out, tmp_path):
+    site = serve(ROUTES)
+    crawl = lagotto.crawl(site.url + "a", out, delay=0)
+    weighted = ranks(crawl, urls={site.url + "c": 3, site.url + "e": 1})
+    assert weighted == expected(personalization={"c": 3, "e": 1})
+    with pytest.raises(lagotto.UsageError, match="must be above 0"):
+        crawl.rank(urls={site.url + "c": -1})
+    (listed := tmp_path / "jumps.csv").write_text(f"URL\r\n{site.url}c\r\n{site.url}e", "utf-16")
+    rows = rows_of("rank", out, "--urls", listed, "--json")
+    found = {row["url"][-1]: row["pagerank"] for row in rows}
+    assert found == expected(personalization={"c": 1, "e": 1})

@@ -258,10 +258,13 @@ def test_intervals_by_pattern(site, out):
     assert site.asked() == ["/p7"]
 
 
-def test_pagerank_puts_the_most_linked_page_first(site, out):
+def test_pagerank_puts_the_most_linked_page_first(site, out, monkeypatch):
     for number in range(9):
         site.edit(f"/p{number}", f"Article {number}", "/p6")
-    site.crawl(out).refresh(1, importance="pagerank")
+    crawl = site.crawl(out)
+    # A day later, the order in which the pages were crawled no longer matters.
+    monkeypatch.setattr(time, "time", lambda now=time.time: now() + 86400)
+    crawl.refresh(1, importance="pagerank")
     assert site.asked() == ["/p6"]
 
 
@@ -336,3 +339,18 @@ def test_bad_options_name_the_cause_and_fetch_nothing(site, out, options, cause)
     with pytest.raises(lagotto.UsageError, match=cause):
         crawl.refresh(**options)
     assert not site.server.hits
+
+
+def test_a_new_version_keeps_the_categories_that_its_page_was_given(site, out):
+    crawl = site.crawl(out)
+    crawl.categorize(text='[[category]]\npath = "Three"\nkeywords = ["topic3"]', model="none")
+    site.edit("/p3", "More about topic3.")
+    assert crawl.refresh("100%").changed == 1
+    [page] = crawl.categorized("Three")
+    assert (page.url, page.categories[0].evidence) == (site.url("/p3"), "words: topic3")
+
+
+def test_a_round_says_why_pages_failed(site, out):
+    crawl = site.crawl(out)
+    site.pages["/p1"] = site.pages["/p2"] = text("no", 403)
+    assert crawl.refresh("100%", new_share="12.5%").faults == {"HTTP 403": 2}

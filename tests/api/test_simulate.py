@@ -153,3 +153,8 @@ def test_policies_are_plotted_against_budgets(tmp_path):
     runs = simulate("poisson", "all", ["5%", "20%"], pages=40, days=20, plot=tmp_path / "p.svg")
     assert len(runs) == 14
     assert all(run.policy in (tmp_path / "p.svg").read_text() for run in runs)
+
+
+def test_budgets_may_be_listed_with_commas():
+    runs = simulate("poisson", "round-robin", ["10%,20%", "1,000"], pages=10, days=10)
+    assert [run.downloads for run in runs] == [10, 20, 100]

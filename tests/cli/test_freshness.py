@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from lagotto.cli.diffs import abridged
 from tests.support.changing import ChangingSite
 
 ATOM = "{http://www.w3.org/2005/Atom}"
@@ -68,3 +69,10 @@ def test_simulate_prints_one_row():
 
 def test_a_bad_budget_is_bad_usage():
     assert "--budget: 'lots' is not" in run("simulate", "poisson", "--budget", "lots", status=2)
+
+
+def test_a_long_paragraph_is_shown_around_its_edit():
+    before, after = "far " * 30 + "near " * 8, " near" * 8 + " far" * 30
+    shown = abridged([f"-{before}$20{after}", f"+{before}$18 only{after}", " Steel", "+Blue"])
+    near = " ".join(["near"] * 8)
+    assert shown == [f"-… {near} $20 {near} …", f"+… {near} $18 only {near} …", " Steel", "+Blue"]

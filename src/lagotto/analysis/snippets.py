@@ -45,9 +45,10 @@ def make_snippet(text: str, phrases: Sequence[Phrase]) -> Snippet:
     if len(passage) < _LEAD_IN and not is_prose(passage):  # A heading or a menu says too little.
         sentences, others = split_prose(text)
         opening = " ".join((sentences or others)[: 2 * _LENGTH].split())
-        if not opening.startswith(passage):
-            opening = f"{passage} … {opening}"
-        passage = opening
+        if (at := opening.find(passage)) < 0:
+            opening, at = f"{passage} … {opening}", 0
+        passage, focus = opening, focus + at
+        found = [_Found(f.start + at, f.end + at, f.phrase) for f in found]
     return _cut(passage, found, focus)
 
 

@@ -1,10 +1,12 @@
 """Taking a crawl to other tools."""
 
+import gzip
+import io
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import IO, Literal, Unpack, get_args
+from typing import IO, Literal, Unpack, cast, get_args
 
 from lagotto.api.filters import Filters
 from lagotto.api.formats import files, tables
@@ -21,7 +23,23 @@ _ROW_WRITERS = {
     "parquet": tables.write_parquet,
     "markdown": files.write_markdown,
 }
+_BY_EXTENSION: dict[str, Format] = {f".{name}": name for name in get_args(Format)}
+_BY_EXTENSION[".md"] = "markdown"
 _OWN_NAMES = (schema.DATABASE, schema.LOCK, schema.WARCS, schema.INBOX, schema.INDEX, schema.SPOOL)
+
+
+def _extension(path: str | os.PathLike[str]) -> str:
+    return Path(os.fspath(path).lower().removesuffix(".gz")).suffix
+
+
+def _binary(stream: IO[bytes]) -> IO[bytes]:
+    """The stream itself, or the one under a text file such as `sys.stdout`."""
+    if not isinstance(stream, io.TextIOBase):
+        return stream
+    if not hasattr(stream, "buffer"):
+        raise UsageError("An export needs a path or a binary file, such as BytesIO.", "output")
+    stream.flush()
+    return cast(IO[bytes], stream.buffer)
 
 
 @contextmanager
@@ -47,15 +65,19 @@ class Exporting(Pages):
     def export(
         self,
         output: Output,
-        format: Format = "jsonl",
+        format: Format | None = None,
         *,
         fields: Mapping[str, str] | None = None,
         **filters: Unpack[Filters],
     ) -> int:
         """Write the pages to a path or a binary file, and return how many there were.
 
-        `files` writes a new folder, and so does `markdown` unless the path ends in `.md`.
+        Without a `format`, the path's extension decides, or else it is `jsonl`. A path that ends
+        in `.gz` is compressed. `files` writes a new folder, and so does `markdown` unless the path
+        ends in `.md`.
         """
+        named = _extension(output) if isinstance(output, str | os.PathLike) else ""
+        format = format or _BY_EXTENSION.get(named, "jsonl")
         if format not in get_args(Format):
             raise unknown("format", format, get_args(Format), "format")
         pages, written = self.pages(fields=fields, **filters), 0
@@ -74,7 +96,7 @@ class Exporting(Pages):
         elif format == "files":
             raise UsageError("The format files needs a folder. Add --output FOLDER.", "output")
         else:
-            self._to_stream(counted(), output, format, names)
+            self._to_stream(counted(), _binary(output), format, names)
         return written
 
     def _to_path(self, pages: Iterator[Page], path: Path, format: str, fields: list[str]) -> None:
@@ -84,7 +106,7 @@ class Exporting(Pages):
             if first.removesuffix("-wal").removesuffix("-shm") in _OWN_NAMES:
                 raise UsageError(f"--output: {path} is part of the crawl itself.", "output")
         try:
-            if format == "files" or (format == "markdown" and path.suffix != ".md"):
+            if format == "files" or (format == "markdown" and _extension(path) != ".md"):
                 if path.exists() and (not path.is_dir() or any(path.iterdir())):
                     raise UsageError(f"--output: {path} must be a new or empty folder.", "output")
                 path.mkdir(parents=True, exist_ok=True)
@@ -92,7 +114,10 @@ class Exporting(Pages):
                     pages, path
                 )
             else:
-                with _replacing(path) as file:
+                with _replacing(path) as file, ExitStack() as stack:
+                    if path.suffix.lower() == ".gz":
+                        packed = stack.enter_context(gzip.GzipFile(path.name, "wb", 6, file))
+                        file = cast(IO[bytes], packed)
                     self._to_stream(pages, file, format, fields)
         except BrokenPipeError:
             raise

@@ -11,6 +11,7 @@ from lagotto.core.dates import Moment, first_moment, moment_after
 from lagotto.core.errors import UsageError, unknown
 from lagotto.core.urls import first_id, host_id, host_of, last_id, normalise
 from lagotto.extract.fields import language_code
+from lagotto.revisit.budget import checked
 from lagotto.store.folder import Folder
 
 _IN_CATEGORY = """categories != '[]' AND EXISTS (SELECT 1 FROM json_each(fetches.categories)
@@ -91,7 +92,7 @@ def select(folder: Folder, filters: Filters) -> Selection:
     if (relevant := filters.get("relevant")) is not None:
         chosen.require("relevant" if relevant else "NOT relevant")
     if (least := filters.get("min_relevance")) is not None:
-        chosen.require("relevance >= ?", options.share(least))
+        chosen.require("relevance >= ?", checked("min_relevance", options.share, least))
     if (category := filters.get("category")) is not None:
         path = _category_path(folder, category)
         chosen.require(_IN_CATEGORY, path, path)

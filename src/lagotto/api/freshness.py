@@ -12,7 +12,7 @@ from lagotto.core.errors import UsageError, unknown
 from lagotto.core.seeds import parse_seed
 from lagotto.core.units import parse_duration
 from lagotto.core.urls import host_of
-from lagotto.revisit.budget import checked, several
+from lagotto.revisit.budget import checked, parse_share, several
 from lagotto.store.writer import Writer
 
 
@@ -54,7 +54,7 @@ class Pruned:
 class Freshening(Refreshing):
     def freshness(self, *, wanted: float = 0.95, grace: float | str = "1d") -> Freshness | None:
         """How fresh the crawl probably is, or None before its first revisit."""
-        wanted = checked("wanted_freshness", options.share, wanted)
+        wanted = checked("wanted_freshness", parse_share, wanted)
         seconds = checked("grace", parse_duration, grace)
         if not 0 < wanted < 1:
             raise UsageError("--wanted-freshness must lie between 0 and 1.", "wanted_freshness")

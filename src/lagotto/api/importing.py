@@ -15,15 +15,16 @@ from lagotto.store import writer
 from lagotto.store.writer import Writer
 
 log = logging.getLogger("lagotto")
+_PATTERNS = ("*.warc", "*.warc.gz", "*.wacz")
 
 
 def _archives(sources: File | Iterable[File]) -> list[Path]:
     paths: list[Path] = []
     for source in [sources] if isinstance(sources, str | os.PathLike) else sources:
         path = Path(source).expanduser()
-        inside = sorted({*path.rglob("*.warc"), *path.rglob("*.warc.gz")}) if path.is_dir() else []
+        inside = sorted(file for pattern in _PATTERNS for file in path.rglob(pattern))
         if path.is_dir() and not inside:
-            raise UsageError(f"{path} holds no .warc or .warc.gz file.")
+            raise UsageError(f"{path} holds no .warc, .warc.gz or .wacz file.")
         paths += inside or [path]
     if not paths:
         raise UsageError("There is nothing to import. Name a WARC file.")
@@ -41,7 +42,7 @@ def _responses(paths: list[Path], spool: Path) -> Iterator[Response]:
 
 
 def import_warc(warcs: File | Iterable[File], out: File, *, topic: str | None = None) -> Crawl:
-    """Make the crawl folder `out` from WARC files, or folders of them. Nothing is fetched.
+    """Make the crawl folder `out` from WARC or WACZ files, or folders of them. Nothing is fetched.
 
     With a `topic`, the pages are judged as a crawl would judge them.
     """

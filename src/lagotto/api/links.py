@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
 
+from lagotto.api.analysing import window
 from lagotto.api.base import CrawlBase
 from lagotto.api.plan import make_plan
 from lagotto.core.errors import UsageError
@@ -71,8 +72,9 @@ class Linking(CrawlBase):
         folder = self._folder
         landing = folder.resolve(url_id(self._url(url)))
         found = graph.links_to(folder, {landing, *map(url_id, folder.redirected_from(landing))})
-        window = islice(found, offset, None if limit is None else offset + limit)
-        return [PageLink(source, link.url, link.anchor, link.kind) for source, _, link in window]
+        part = window(limit, offset)
+        shown = islice(found, part.start, part.stop)
+        return [PageLink(source, link.url, link.anchor, link.kind) for source, _, link in shown]
 
     def link_graph(self, urls: Iterable[str] | None = None) -> LinkGraph:
         """The links among some fetched pages: by default among all, if the crawl is small."""
@@ -101,6 +103,8 @@ class Linking(CrawlBase):
         dead = {id: (url, status, error) for id, url, status, error in folder.db.execute(_DEAD)}
         if check_external:
             dead |= self._check_untried(settings)
+        else:
+            folder.settings().updated(settings)  # A misspelt argument is not passed over.
         ends = {id: end for id, end in graph.landings(folder).items() if end in dead}
         holders: defaultdict[int, list[PageLink]] = defaultdict(list)
         for source, id, link in graph.links_to(folder, dead.keys() | ends.keys()):

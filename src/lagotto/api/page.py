@@ -9,11 +9,11 @@ from typing import Any
 
 from lagotto.core.records import Document, Headers
 from lagotto.extract.compression import decode_content
-from lagotto.extract.dates import read_date
 from lagotto.extract.fields import About, describe, guess_language, language_code, select_fields
 from lagotto.extract.markdown import escape, to_markdown
 from lagotto.extract.readers import html_of
 from lagotto.extract.sniffing import HTML, XHTML
+from lagotto.store.derived import changed_at
 from lagotto.store.folder import Folder, StoredPage
 
 _LARGEST_DECODED = 1_000_000_000
@@ -95,8 +95,9 @@ class Page:
     @property
     def date(self) -> datetime:
         """When it was published, or else last modified, or else fetched."""
-        modified = read_date(self._stored.fetch.last_modified)
-        return self.published or min(modified or self.fetched_at, self.fetched_at)
+        fetch = self._stored.fetch
+        changed = changed_at(fetch.last_modified, fetch.fetched_at)
+        return self.published or datetime.fromtimestamp(changed, UTC)
 
     @property
     def description(self) -> str | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -34,6 +35,15 @@ class RankedHost:
     pages: int
 
 
+def _weights(urls: OneOrMore | Mapping[str, float]) -> dict[str, float]:
+    if not isinstance(urls, Mapping):
+        return dict.fromkeys(listed(urls), 1.0)
+    for url, weight in urls.items():
+        if not (isinstance(weight, int | float) and 0 < weight < 1e100):
+            raise UsageError(f"The weight of {url} must be above 0, not {weight!r}.", "urls")
+    return dict(urls)
+
+
 class Ranking(CrawlBase):
     def rank(
         self,
@@ -42,17 +52,17 @@ class Ranking(CrawlBase):
         offset: int = 0,
         damping: float = 0.85,
         tolerance: float = 1e-9,
-        urls: OneOrMore = None,
+        urls: OneOrMore | Mapping[str, float] = None,
         category: str | None = None,
         relevance: bool = False,
     ) -> list[RankedPage]:
         """The pages from the highest PageRank down. All of them sum to 1.
 
         The random jump goes to any page, or only to `urls`, or to the pages in `category`, or
-        to each page in proportion to its `relevance`.
+        to each page in proportion to its `relevance`. `urls` may map each URL to a weight.
         """
         part = window(limit, offset)
-        ranks = self._ranks(damping, tolerance, listed(urls), category, relevance)
+        ranks = self._ranks(damping, tolerance, _weights(urls), category, relevance)
         ids, values = (array[ranks.order[part]].tolist() for array in (ranks.ids, ranks.values))
         names = {row[0]: row[1:] for row in self._folder.db.execute(_TITLES, (str(ids),))}
         return [
@@ -68,7 +78,7 @@ class Ranking(CrawlBase):
         offset: int = 0,
         damping: float = 0.85,
         tolerance: float = 1e-9,
-        urls: OneOrMore = None,
+        urls: OneOrMore | Mapping[str, float] = None,
         category: str | None = None,
         relevance: bool = False,
     ) -> list[RankedHost]:
@@ -76,7 +86,7 @@ class Ranking(CrawlBase):
         import numpy as np
 
         part = window(limit, offset)
-        ranks = self._ranks(damping, tolerance, listed(urls), category, relevance)
+        ranks = self._ranks(damping, tolerance, _weights(urls), category, relevance)
         _, firsts, hosts, pages = np.unique_all(ranks.hosts)
         sums = np.bincount(hosts, ranks.values, len(firsts))
         return [
@@ -89,7 +99,7 @@ class Ranking(CrawlBase):
         self,
         damping: float,
         tolerance: float,
-        urls: list[str],
+        urls: Mapping[str, float],
         category: str | None,
         relevance: bool,
     ) -> Ranks:
@@ -99,7 +109,7 @@ class Ranking(CrawlBase):
             raise UsageError("Personalise by one thing only: URLs, a category, or relevance.")
         jumps: dict[int, float] = {}
         if urls:
-            jumps = {self._page_id(url): 1.0 for url in urls}
+            jumps = {self._page_id(url): weight for url, weight in urls.items()}
         elif category:
             jumps = self._members(category)
         elif relevance:

@@ -9,7 +9,14 @@ from lagotto.api.keywords import Options
 from lagotto.api.plan import Plan, make_plan
 from lagotto.core import options
 from lagotto.core.errors import UsageError
-from lagotto.revisit.budget import Budget, checked, parse_budget, parse_intervals, several
+from lagotto.revisit.budget import (
+    Budget,
+    checked,
+    parse_budget,
+    parse_intervals,
+    parse_share,
+    several,
+)
 from lagotto.revisit.policy import make_policy
 from lagotto.store.folder import Folder
 
@@ -84,12 +91,6 @@ def _checked(routine: Routine, has_budget: bool) -> Routine:
         str(routine.budget),
         policy,
         checked("importance", options.choice(IMPORTANCE), routine.importance),
-        checked("new_share", _share, routine.new_share),
+        checked("new_share", parse_share, routine.new_share),
         *rules.values(),
     )
-
-
-def _share(value: object) -> float:
-    if isinstance(value, str) and value.endswith("%") and value[:-1].isdecimal():
-        value = int(value[:4].rstrip("%")) / 100
-    return options.share(value)

@@ -42,6 +42,8 @@ class Refreshed:
     unchanged: int
     failed: int
     """Pages that keep their last version, since the answer said nothing about them."""
+    faults: dict[str, int]
+    """The commonest causes of those failures, and how many pages each one struck."""
     bytes: int
     stopped: bool
     """Whether the round was told to stop before its end."""
@@ -125,7 +127,12 @@ class Refreshing(Changing):
     def _rate(self, budget: int | str | None) -> str:
         if budget is None:
             return str(self._folder.meta("rate", _USUAL_RATE))
-        return str(budget) if "/" in str(budget) else f"{budget}/day"
+        if "/" in str(budget):
+            return str(budget)
+        # A share may exceed the whole once it is for a day.
+        if not str(budget).endswith("%"):
+            parse_budget(budget)
+        return f"{budget}/day"
 
     def _pause(self, budget: Budget) -> float:
         """The time between rounds: long enough to be worth reading the sitemaps for."""
@@ -225,6 +232,7 @@ def _summary(round: Round, stopped: bool) -> Refreshed:
         gone=found[Outcome.GONE],
         unchanged=found[Outcome.UNCHANGED] + found[Outcome.STILL_GONE],
         failed=found[Outcome.FAILED] + found[Outcome.MISSING],
+        faults=dict(round.revisits.faults.most_common(5)),
         bytes=round.purse.downloaded,
         stopped=stopped,
     )

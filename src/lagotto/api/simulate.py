@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import os
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -64,7 +65,9 @@ def simulate(
     names = list(POLICIES) if "all" in names else names
     for name in names:
         make_policy(name)
-    budgets = {str(value): _daily(value) for value in several(budget)}
+    # A comma after a digit parts thousands, as in 2,000.
+    typed = [part for value in several(budget) for part in re.split(r"(?<=\D),\s*", str(value))]
+    budgets = {text: _daily(text) for text in typed}
     signals = checked("signals", options.choice(SIGNALS), signals)
     shortest = parse_intervals(several(min_interval), "min_interval")
     longest = parse_intervals(several(max_interval), "max_interval")

@@ -8,14 +8,14 @@ import click
 
 import lagotto
 from lagotto.cli.output import folder_argument, quoted, warn
+from lagotto.core.errors import UsageError
 from lagotto.core.settings import Settings
 from lagotto.core.units import count_of
 
 _FORMATS = ("jsonl", "csv", "parquet", "markdown", "files", "wacz", "graphml")
-_BY_EXTENSION = {f".{name}": name for name in _FORMATS} | {".md": "markdown"}
 
 
-def _default_output(folder: Path, format: str) -> Path | None:
+def _default_output(folder: Path, format: str | None) -> Path | None:
     """A name in the current folder, for what cannot go to standard output."""
     name = folder.resolve().name
     if format == "files":
@@ -48,16 +48,21 @@ def export(
     **filters: Any,
 ) -> None:
     """Write the pages as a table, Markdown, files, a web archive or a graph."""
-    crawl = lagotto.open(folder)
-    format = format or _BY_EXTENSION.get(output.suffix if output and not as_json else "", "jsonl")
+    if as_json and format not in (None, "jsonl"):
+        raise UsageError(f"--json and --format {format} are two formats. Choose one.")
+    crawl, format = lagotto.open(folder), "jsonl" if as_json else format
     output = None if output == Path("-") else output or _default_output(folder, format)
     fields = dict(pair.split("=", 1) for pair in Settings().updated({"field": field}).field)
     filters["relevant"] = filters["relevant"] or None
     written = crawl.export(output or sys.stdout.buffer, format, fields=fields, **filters)
     if output:
         warn(f"Wrote {count_of(written, 'page')} to {output}.")
-    if not written and filters["relevant"] and not crawl.status().focused:
+    if written:
+        return
+    if (filters["relevant"] or filters["min_relevance"]) and not crawl.status().focused:
         warn("No page is relevant, since this crawl was given nothing to find.")
+    else:
+        warn("No page passes the filters." if crawl.count() else "The crawl has no pages yet.")
 
 
 @click.command("import")
@@ -65,6 +70,6 @@ def export(
 @click.option("--out", required=True, metavar="DIR", help="The new crawl folder.")
 @click.option("--topic", metavar="TEXT", help="Judge the pages by this topic.")
 def import_(warcs: tuple[str, ...], out: str, topic: str | None) -> None:
-    """Make a crawl folder from other tools' WARC files."""
+    """Make a crawl folder from other tools' WARC or WACZ files."""
     pages = lagotto.import_warc(warcs, out, topic=topic).status().pages
     warn(f"Imported {count_of(pages, 'page')}. Next: lagotto search {quoted(out)} QUERY")

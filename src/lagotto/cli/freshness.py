@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import lagotto
+from lagotto.cli.diffs import abridged
 from lagotto.cli.options import GroupedCommand, given, settings_options
 from lagotto.cli.output import folder_argument, inert, json_option, quoted, say, say_json, warn
 from lagotto.core.errors import UsageError
@@ -79,6 +80,8 @@ def _report(done: Refreshed, as_json: bool, quiet: bool) -> None:
     elif not quiet:
         say(f"{time.strftime('%Y-%m-%d %H:%M:%S')}  Round {done.round} fetched {_sentence(done)}.")
     sys.stdout.flush()
+    for cause, pages in done.faults.items():
+        warn(f"Warning: {count_of(pages, 'page')} not refreshed: {cause}")
 
 
 @settings_options(_SETTINGS)
@@ -95,10 +98,12 @@ def refresh(folder: Path, as_json: bool, quiet: bool, **options: Any) -> None:
     """
     done = lagotto.open(folder).refresh(progress=None if quiet else _progress(), **given(options))
     _report(done, as_json, quiet)
-    if done.failed and not (done.unchanged or done.changed or done.gone or done.new):
-        warn("Warning: no page could be had. Every one keeps its last version.")
-    elif (done.changed or done.new or done.gone) and not (quiet or as_json):
+    if quiet or as_json:
+        return
+    if done.changed or done.new or done.gone:
         warn(f"See what changed: lagotto changes {quoted(folder)}")
+    elif not (done.fetched or done.failed or done.stopped):
+        warn("No page was due under --min-interval, or the budget allows for none yet.")
 
 
 @settings_options(_SETTINGS)
@@ -119,6 +124,7 @@ def _show(change: Change, with_diff: bool) -> None:
     if not (with_diff and change.diff):
         return
     lines = ["…" if line[0] == "@" else line for line in change.diff.split("\n")[1:]]
+    lines = abridged(lines)
     for line in lines[:_SHOWN_LINES]:
         click.secho(inert(f"    {line[0]} {line[1:]}".rstrip()), fg=_COLOURS.get(line[0]))
     if len(lines) > _SHOWN_LINES:
@@ -148,7 +154,8 @@ def changes(
         shown += 1
         say_json(change.as_dict()) if as_json else _show(change, diff)
     if not (shown or as_json):
-        warn(f"No changes. To look for some: lagotto refresh {quoted(folder)} --budget 10%")
+        look = f"lagotto refresh {quoted(folder)} --budget 10%"
+        warn(f"No changes{' since then' if since else ''}. To look for some: {look}")
 
 
 @click.command()

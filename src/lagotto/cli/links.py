@@ -63,6 +63,11 @@ def _show_broken(crawl: Crawl, external: bool, as_json: bool, settings: dict[str
             say(f"{dead.url}  {dead.error}")
             say_table([("on", link.source, f'"{link.anchor}"') for link in dead.links], "  ")
     warn(f"{count_of(len(broken), 'broken link')}." if broken else "No broken links.")
+    if queued := crawl.status().queued:
+        resume = f"lagotto resume {quoted(crawl.path)}"
+        warn(f"Not checked: {count_of(queued, 'URL')} that the crawl has yet to fetch ({resume}).")
+    if not external:
+        warn("To check images, files and other sites too, add --check-external.")
     return 1 if broken else 0
 
 

@@ -12,6 +12,7 @@ from lagotto.engine.job import Job
 from lagotto.extract.changes import content_of, really_differ, watched_lines
 from lagotto.policy.duds import BOT_CHECK
 from lagotto.store import records, versions
+from lagotto.store.categories import hand_on_categories
 from lagotto.store.schema import PURPOSES, Fetch, State
 from lagotto.store.versions import Outcome, Revisit
 
@@ -47,6 +48,8 @@ class Revisits(Extension):
         self.reserved = 0.0
         """What the revisits that are not finished are expected to cost."""
         self.outcomes: Counter[Outcome] = Counter()
+        self.faults: Counter[str] = Counter()
+        """Why revisits failed."""
         self.sent = 0
         """How many of the finished revisits took a request."""
         self._redirected: set[int] = set()
@@ -158,6 +161,7 @@ class Revisits(Extension):
         if not versions.is_present(new):
             self._finish(visit.id, Outcome.GONE, new.seq, new.dud or new.error)
         else:
+            hand_on_categories(self._store, row.id, new.seq)
             self._finish(
                 visit.id, Outcome.CHANGED if versions.is_present(old) else Outcome.NEW, new.seq
             )
@@ -234,6 +238,8 @@ class Revisits(Extension):
         note: str = "",
     ) -> None:
         self.outcomes[outcome] += 1
+        if outcome >= Outcome.FAILED:
+            self.faults[note] += 1
         at = self.engine.clock.wall()
         row = Revisit(None, self._round, url_id, at, int(outcome), before, after, note)
         versions.add_revisit(self._store.db, row)

@@ -9,6 +9,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from lagotto.core.records import Headers
 from lagotto.core.settings import Settings
 from lagotto.core.textfiles import decode_text
+from lagotto.core.urls import host_of, normalise
 from lagotto.extract.compression import decode_content
 from lagotto.extract.noise import is_noise, steady
 from lagotto.extract.readers import html_of, read
@@ -17,14 +18,19 @@ _ADVERT = re.compile(
     r"(?:^|[_-])(?:ads?|adverts?|advertis\w+|adsbygoogle|adsense|ad(?:slot|box|unit|banner)"
     r"|sponsored|carbonads|outbrain|taboola)(?:$|[_\d-])|^sponsor(?:$|[_-])"
 )
+_BANNER = re.compile(r"^(?:promo|promotion|banner)s?(?:$|\d|[_-](?:box|slot|banner|top|\d))")
 _NOT_ADVERT = re.compile(
     r"(?:^|[_-])(?:has|no|with|without|free|title|price|description)(?:$|[_-])"
 )
 _TICKER = re.compile(
     r"(?:^|[_-])(?:clock|timestamp|timeago|countdown|csrf|nonce|views|hits|visitors"
-    r"|(?:view|hit|visit|visitor|like|share)s?[_-]?count(?:er)?)(?:$|[_-])|^counter$"
+    r"|(?:view|hit|visit|visitor|like|share|page)s?[_-]?count(?:er)?)(?:$|[_-])"
+    r"|^(?:counter|generated|last[_-]?(?:updated?|modified))$"
 )
-_LONGEST_ADVERT, _LONGEST_TICKER = 600, 80
+_OFFER = re.compile(r"[$€£¥₹]|\b(?:stock|left|available)\b", re.IGNORECASE)
+_DECLARED_ADVERTS = "a[rel~=sponsored], [data-ad], [data-ad-slot], [aria-label=advertisement i]"
+_ADVERT_LABELS = ("advertisement", "advert", "sponsored", "anzeige", "publicité")
+_LONGEST_ADVERT, _LONGEST_BANNER, _LONGEST_TICKER = 600, 200, 80
 _UTF8 = [("Content-Type", "text/html; charset=utf-8")]
 _MOST_COMPARED = 5_000
 _CONTEXT = 1
@@ -53,8 +59,9 @@ def watched_lines(url: str, headers: Headers, body: bytes, settings: Settings) -
         _empty(tree.css(settings.ignore_selector))
     if settings.watch_selector and (parts := tree.css(settings.watch_selector)):
         return [line for part in parts for line in _part_lines(url, part)]
-    _empty([node for node in tree.css("body [class], body [id]") if _is_restless(node)])
-    _empty(tree.css("a[rel~=sponsored], [data-ad-slot], [aria-label=advertisement i]"))
+    _empty([node for node in tree.css("body :is([class], [id])") if _is_restless(node)])
+    _empty([node for node in tree.css("aside, div, section") if _looks_like_advert(node, url)])
+    _empty(tree.css(_DECLARED_ADVERTS))
     document = read(url, _UTF8, (tree.html or "").encode(), limit=limit)
     return [line for line in _lines(f"{document.title}\n{document.text}") if not is_noise(line)]
 
@@ -112,9 +119,32 @@ def _is_restless(node: LexborNode) -> bool:
     for name in re.sub(r"(?<=[a-z])(?=[A-Z])", "-", names).lower().split():
         if _ADVERT.search(name) and not _NOT_ADVERT.search(name):
             longest = _LONGEST_ADVERT
-        elif _TICKER.search(name):
+        elif _BANNER.search(name) and not node.css_first("[class*=price]"):
+            longest = max(longest, _LONGEST_BANNER)
+        elif _TICKER.search(name) and not _OFFER.search(node.text()):
             longest = longest or _LONGEST_TICKER
-    if not longest or node.tag in ("main", "article") or node.css_first("h1, main"):
+    return bool(longest) and _is_minor(node, longest)
+
+
+def _looks_like_advert(node: LexborNode, url: str) -> bool:
+    """Whether a box is headed as an advert, or is an aside whose text all leads to other sites."""
+    first = next(node.iter(), None)
+    if first and first.child and first.child.next is None:
+        label = (first.child.text_content or "").strip().lower()
+        if label in _ADVERT_LABELS and not node.css_first("h2, article, [class*=price]"):
+            return _is_minor(node, _LONGEST_BANNER)
+    if node.tag != "aside" or not _is_minor(node, _LONGEST_ADVERT):
+        return False
+    away = [
+        link.text(strip=True)
+        for link in node.css("a[href]")
+        if host_of(normalise(link.attributes["href"] or "", url) or url) != host_of(url)
+    ]
+    return "".join(away) == node.text(strip=True)
+
+
+def _is_minor(node: LexborNode, longest: int) -> bool:
+    if node.tag in ("main", "article") or node.css_first("h1, main"):
         return False
     scripts = sum(len(script.text(strip=True)) for script in node.css("script, style"))
     return len(node.text(strip=True)) - scripts <= longest

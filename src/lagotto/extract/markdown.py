@@ -52,6 +52,12 @@ def _make_absolute(part: LexborNode, base: str) -> None:
                 del node.attrs[attribute]
 
 
+def _drop_blank_links(part: LexborNode) -> None:
+    for node in part.css("a"):
+        if not (node.text(strip=True) or node.css_first("img")):
+            node.unwrap(delete_empty=True)
+
+
 def to_markdown(html: str, url: str) -> str:
     from html_to_markdown import ConversionError, ConversionOptions, convert
 
@@ -60,6 +66,7 @@ def to_markdown(html: str, url: str) -> str:
         return ""
     base = tree.css_first("base[href]")
     part = _main_part(tree, tree.body)
+    _drop_blank_links(part)
     _make_absolute(part, normalise(base.attributes["href"] or "" if base else "", url) or url)
     options = ConversionOptions(
         escape_misc=True, escape_asterisks=True, extract_metadata=False, compact_tables=True

@@ -7,6 +7,7 @@ of an event are kept.
 import re
 import time
 from functools import lru_cache
+from itertools import pairwise
 
 MASK = "\ufffc"
 _LONGEST_LINE = 20_000
@@ -25,42 +26,48 @@ _MOMENT = rf"(?:{_CTIME}|{_DATE}(?:(?:t|,? |,? at ){_CLOCK})?|{_CLOCK}(?:,? (?:o
 _NUMBER = r"#?\d{1,12}(?:[,. ]\d{3}){0,4}(?:[.,]\d{1,9})?[km]?"
 _COUNTED = (
     r"(?:page ?)?views?|visits?|visitors?|hits?|likes?|shares|followers|subscribers|downloads"
-    r"|reads|(?:users|people|guests|members) (?:online|(?:are )?viewing)|online now"
+    r"|reads|readers|online now"
+    r"|(?:users|people|guests|members) (?:are )?(?:online|viewing|reading|looking at)"
 )
+_SENTENCE_GOES_ON = r"(?-i: (?!today|so far|since|online|now|right now|this|and|total|by)[a-z])"
 _STAMPED = (
     r"generated|rendered|served|updated|modified|refreshed|retrieved|cached|loaded|built|checked"
-    r"|printed|accessed|as of|now|today(?: is)?|timestamp|(?:current|server|local) (?:time|date)"
-    r"|the time is|last (?:update|build)|aktualisiert|stand|mis à jour|actualizado"
+    r"|printed|accessed|as of|today(?: is)?|timestamp|(?:current|server|local) (?:time|date)"
+    r"|the time is(?: now)?|it is now|now(?=:)|page created|last (?:update|build)"
+    r"|(?:time|clock)(?=: \d\d:\d\d:\d\d)|aktualisiert|stand|mis à jour|actualizado"
 )
 _NOISE = re.compile(
     "|".join(
         (
             rf"\b(?:{_STAMPED})(?: (?:on|at|is|le|am|el))?:? (?:{_MOMENT}|\d{{10,19}}(?:\.\d+)?)",
-            r"\b(?:\d{1,4}|an?|a few) ?(?:sec(?:ond)?|min(?:ute)?|h(?:ou)?r|day|week|month|year"
-            r"|[smhd])s? ago\b|\bjust now\b",
+            r"\b\d{4}-\d\d-\d\dt\d\d:\d\d:\d\d(?:\.\d{1,9})?(?:z|[+-]\d\d:?\d\d)?",
+            r"\b(?:\d{1,4}|an?|a few) ?(?:(?:sec(?:ond)?|min(?:ute)?|h(?:ou)?r|day|week|[smhd])s?"
+            rf" ago\b|(?:month|year)s? ago\b(?![.,]|{_SENTENCE_GOES_ON}))|\bjust now\b",
             rf"\b(?:(?:generated|rendered|served|loaded|executed) in|took) {_NUMBER} ?"
             r"(?:ms|µs|s|secs?|(?:milli)?seconds?)\b",
-            rf"(?<![\w$€£¥.,]){_NUMBER}(?:st|nd|rd|th)? (?:{_COUNTED})\b(?! (?:per|a|each|of) )",
+            rf"(?<![\w$€£¥.,]){_NUMBER}(?:st|nd|rd|th)? (?:{_COUNTED})\b(?!{_SENTENCE_GOES_ON})",
             rf"\b(?:{_COUNTED}|(?:view|visit|visitor|hit) count|counter|online)"
             rf"(?: today| so far| total)?(?:: ?| number | no\. | (?=#)){_NUMBER}",
             rf"\b(?:visitors?|views|hits|visits) {_NUMBER}(?=$|[.,;|)] | [·|•]|\.$)",
             rf"\b(?:viewed|visited|accessed|read|downloaded|seen) {_NUMBER} times?\b",
+            rf"\b(?:viewed|read|seen) by {_NUMBER}|\brequest #\d+|\bserved by [\w.-]{{0,40}}\d",
             r"\b(?:token|nonce|csrf|session|(?:request|trace|ray|session|correlation)[ _-]?id)"
-            r"[:=]? ?(?=[\w+/=-]{0,80}\d)[\w+/=-]{4,200}",
+            r"(?:=|(?:: ?| (?=\S{6}))(?=[\w+/=-]{0,80}\d))[\w+/=-]{4,200}",
             r"\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b",
-            r"\b(?=[\da-f]{0,30}[a-f])(?=[\da-f]{0,30}\d)[\da-f]{16,128}\b",
-            # Random letters and digits alternate far more often than those of a name do.
-            r"\b(?=\w{20})(?:[a-z]{0,20}+\d{1,20}+(?=[a-z])){4}\w{0,200}",
         )
     ),
     re.IGNORECASE,
 )
+_LONG_WORD = re.compile(r"[\w-]{8,}", re.ASCII)
+_HEXADECIMAL = re.compile(r"[\da-f]+|[\dA-F]{16,}")
+_MEANT = re.compile(r"\b(?:sha-?\d|md5|checksum|commit|fingerprint|code|sku|model)", re.IGNORECASE)
+"""A line with such a word publishes its jumble of letters on purpose."""
 _MOMENTS = re.compile(
     rf"(?<![\w:]){_MOMENT}|\b1\d{{9}}(?:\d{{3}}){{0,3}}(?:\.\d+)?\b", re.IGNORECASE
 )
 _ADVERT = re.compile(
     r"\[?(?:ad|advert|advertisement|sponsored(?: by| link| content)?|promoted|anzeige|publicité)"
-    r"(?:\]|:| [-–—·|] |$)|sponsored by ",
+    r"(?: #?\d+)?(?:\]|:| [-–—·|] |$)|sponsored by |advertisement (?-i:[A-Z])",
     re.IGNORECASE,
 )
 _HALF_DAY = 43_200
@@ -79,7 +86,20 @@ def steady(line: str, *fetched: float) -> str:
     def mask_if_present(moment: re.Match[str]) -> str:
         return MASK if any(_is_present(moment[0], when) for when in fetched) else moment[0]
 
-    return _MOMENTS.sub(mask_if_present, _NOISE.sub(MASK, line))
+    line = _MOMENTS.sub(mask_if_present, _NOISE.sub(MASK, line))
+    if _MEANT.search(line):
+        return line
+    return _LONG_WORD.sub(lambda word: MASK if _is_random(word[0]) else word[0], line)
+
+
+def _is_random(word: str) -> bool:
+    """Capitals, small letters and digits alternate far more often in a token than in a name."""
+    kinds = [(sign.isupper(), sign.isdigit()) for sign in word if sign.isalnum()]
+    turns = sum(a != b for a, b in pairwise(kinds))
+    if _HEXADECIMAL.fullmatch(word):
+        return turns > 0
+    cased = word.islower() or word.isupper()
+    return len(word) >= 16 and turns >= len(word) * (0.2 if cased and word.isalnum() else 0.4)
 
 
 def _is_present(moment: str, when: float) -> bool:

@@ -3,8 +3,10 @@
 import gzip
 import shutil
 import tempfile
+import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from contextlib import closing
 from pathlib import Path
 from typing import IO, Any, cast
 
@@ -18,7 +20,7 @@ from lagotto.core.secrets import MASK
 from lagotto.core.urls import normalise
 from lagotto.extract.dates import read_date
 
-UNREADABLE = (ArchiveLoadFailed, OSError, EOFError, ValueError, zlib.error)
+UNREADABLE = (ArchiveLoadFailed, OSError, EOFError, ValueError, zlib.error, zipfile.BadZipFile)
 _IN_MEMORY = 32_000_000
 _SCHEMES = ("http:", "https:", "ftp:")
 
@@ -44,21 +46,41 @@ def contents_of(record: Any) -> tuple[Headers, IO[bytes]]:
     return headers, ChunkedDataReader(record.raw_stream) if chunked else record.raw_stream
 
 
-def _open(path: Path) -> IO[bytes]:
-    """Unpacked as one stream, which also reads a file that was compressed as a whole."""
+def _unpacked(file: IO[bytes]) -> IO[bytes]:
+    """As one stream, which also reads a file that was compressed as a whole."""
+    packed = file.read(2) == b"\x1f\x8b"
+    file.seek(0)
+    return cast(IO[bytes], gzip.open(file)) if packed else file
+
+
+def _warcs(path: Path) -> Generator[IO[bytes], None, None]:
+    """The file itself, or the WARC files in a WACZ."""
     with path.open("rb") as file:
-        packed = file.read(2) == b"\x1f\x8b"
-    return cast(IO[bytes], gzip.open(path)) if packed else path.open("rb")
+        zipped = file.read(2) == b"PK"
+        file.seek(0)
+        if not zipped:
+            yield _unpacked(file)
+            return
+        with zipfile.ZipFile(file) as package:
+            for entry in package.infolist():
+                if entry.filename.endswith((".warc", ".warc.gz")):
+                    try:
+                        member = package.open(entry)
+                    except (RuntimeError, NotImplementedError) as error:  # Encrypted, for one.
+                        raise zipfile.BadZipFile(error) from error
+                    with member:
+                        yield _unpacked(member)
 
 
 def check_archive(path: Path) -> None:
     try:
-        with _open(path) as file:
-            if not file.read(64).lstrip().startswith((b"WARC/", b"filedesc://")):
-                raise UsageError(f"{path} is not a WARC file.")
+        with closing(_warcs(path)) as files:
+            head = next((file.read(64) for file in files), b"")
     except UNREADABLE as error:
         cause = getattr(error, "strerror", None) or "it is not a WARC file"
         raise UsageError(f"Cannot read {path}: {cause}.") from error
+    if not head.lstrip().startswith((b"WARC/", b"filedesc://")):
+        raise UsageError(f"{path} is not a WARC file.")
 
 
 def _response(record: Any, url: str, status: int, spool: Path) -> Response:
@@ -83,7 +105,7 @@ def _response(record: Any, url: str, status: int, spool: Path) -> Response:
 
 def responses_in(path: Path, spool: Path) -> Iterator[Response]:
     """A damaged file gives what it can, then raises one of `UNREADABLE`."""
-    with _open(path) as file:
+    for file in _warcs(path):
         for record in ArchiveIterator(_Strict(file), arc2warc=True):
             url = normalise(record.rec_headers.get_header("WARC-Target-URI", "")) or ""
             if url.startswith(_SCHEMES) and (status := status_of(record)) >= 200:

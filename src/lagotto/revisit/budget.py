@@ -10,6 +10,7 @@ from lagotto.core.errors import UsageError
 from lagotto.core.units import parse_duration, parse_size
 
 Unit = Literal["pages", "share", "bytes", "seconds"]
+_PERCENT = re.compile(r"(\d{1,9}\.?\d{0,20}|\.\d{1,20}) ?%")
 _FORMS = "a number of pages (2000), a share of them (3%), a size (50MB) or a time (10m)"
 
 
@@ -78,7 +79,7 @@ def parse_budget(value: object) -> Budget:
 
 
 def _amount(text: str) -> tuple[float, Unit]:
-    if share := re.fullmatch(r"(\d{1,9}\.?\d{0,20}|\.\d{1,20}) ?%", text):
+    if share := _PERCENT.fullmatch(text):
         return float(share[1]) / 100, "share"
     if text.endswith("b"):
         return parse_size(text), "bytes"
@@ -95,6 +96,13 @@ def parse_intervals(rules: Iterable[object], name: str) -> list[tuple[str, float
         pattern = pattern and checked(name, options.pattern, pattern)
         parsed.append((pattern, checked(name, parse_duration, length)))
     return sorted(parsed, key=lambda rule: bool(rule[0]))
+
+
+def parse_share(value: object) -> float:
+    """A number from 0 to 1, or a percentage."""
+    if (percent := _PERCENT.fullmatch(str(value).strip())) and float(percent[1]) <= 100:
+        return float(percent[1]) / 100
+    return options.share(value)
 
 
 def several(value: Any) -> list[Any]:

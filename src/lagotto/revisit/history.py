@@ -100,7 +100,8 @@ class History(Stored):
         Such visits set no upper bound on a rate. Without this, an estimate would stop growing
         just where the page still seems worth a visit.
         """
-        return 1 + 2 ** np.minimum(self._recent_streak(slice(None)) - LONG_STREAK, 6)
+        factor: Floats = 1 + 2 ** np.minimum(self._recent_streak(slice(None)) - LONG_STREAK, 6)
+        return factor
 
     def _recent_streak(self, pages: Ints | slice) -> Floats:
         """A streak fades while the page is left alone, so that it gets another chance."""

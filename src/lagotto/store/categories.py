@@ -53,3 +53,17 @@ def apply_file(writer: Writer, name: str) -> None:
             writer.db.execute(
                 "REPLACE INTO assignments VALUES (?, ?)", (seq, json.dumps(assignments))
             )
+
+
+def hand_on_categories(writer: Writer, url_id: int, seq: int | None) -> None:
+    """Give a page's new version the categories that `categorize` last gave the page.
+
+    If that was the crawl's own tree, the judge has just sorted the new text into it.
+    """
+    if not (tree := writer.meta(SORTED_BY)) or tree["text"] == writer.meta("tree"):
+        return
+    query = """SELECT categories, detail FROM fetches JOIN assignments ON fetch = seq
+        WHERE url_id = ? ORDER BY seq DESC LIMIT 1"""
+    if last := writer.db.execute(query, (url_id,)).fetchone():
+        writer.db.execute("UPDATE fetches SET categories = ? WHERE seq = ?", (last[0], seq))
+        writer.db.execute("REPLACE INTO assignments VALUES (?, ?)", (seq, last[1]))

@@ -2,12 +2,11 @@
 
 import json
 from collections.abc import Sequence
-from pathlib import Path
 
 from lagotto.core.urls import host_id
 from lagotto.store.compaction import Doomed, compact
 from lagotto.store.records import warc_date
-from lagotto.store.schema import DATABASE, WARCS, State
+from lagotto.store.schema import WARCS, State
 from lagotto.store.writer import Writer
 
 _OLD_VERSIONS = """
@@ -46,7 +45,7 @@ def prune(
         return 0, 0, 0
     if dry_run:
         return len(old), pages, sum(compact(store, doomed, dry_run=True).values())
-    size = _size(store.path)
+    size = _size(store)
     if hosts:
         _forget_sites(store, ids, hosts)
     by_file: dict[int | None, list[int]] = {}
@@ -56,12 +55,12 @@ def prune(
     compact(store, doomed, lambda number: _forget_versions(store, by_file.get(number, [])))
     store.commit()
     db.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE); BEGIN IMMEDIATE")
-    return len(old), pages, max(0, size - _size(store.path))
+    return len(old), pages, max(0, size - _size(store))
 
 
-def _size(folder: Path) -> int:
-    files = [*folder.glob(f"{DATABASE}*"), *(folder / WARCS).iterdir()]
-    return sum(file.stat().st_size for file in files)
+def _size(store: Writer) -> int:
+    database: int = store.value("PRAGMA page_count") * store.value("PRAGMA page_size")
+    return database + sum(file.stat().st_size for file in (store.path / WARCS).iterdir())
 
 
 def _forget_versions(store: Writer, seqs: Sequence[int]) -> None:
