@@ -9,10 +9,10 @@ import socket
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 from tests.support.needs import need, program
+from tests.support.running import wait_for
 
 PASSWORD = "truffle-s3cret"
 
@@ -23,15 +23,6 @@ def free_ports(count):
     for each in sockets:
         each.close()
     return ports
-
-
-def wait_for(condition, what, seconds=120):
-    """The first true value of `condition()`."""
-    deadline = time.monotonic() + seconds
-    while not (value := condition()):
-        assert time.monotonic() < deadline, f"timed out waiting for {what}"
-        time.sleep(0.05)
-    return value
 
 
 class Service:
@@ -53,7 +44,7 @@ class Service:
             assert self.process.poll() is None, (self.folder / "log").read_text()[-2000:]
             return self.answers()
 
-        wait_for(up, type(self).__name__)
+        wait_for(up, seconds=180)
 
     def stop(self):
         if self.process and self.process.poll() is None:

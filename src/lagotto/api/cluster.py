@@ -12,6 +12,8 @@ from lagotto.engine.assembly import Parts
 from lagotto.engine.loop import Engine
 from lagotto.store.writer import Writer
 
+__all__ = ["ClusterStatus", "Clustering", "cluster_status", "collect", "coordinate"]
+
 
 class Clustering(CrawlBase):
     def cluster_status(self) -> ClusterStatus | None:

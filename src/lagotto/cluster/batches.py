@@ -43,7 +43,8 @@ class Batch:
 
     def upload(self, objects: Objects, folder: Path) -> None:
         for position, segment in enumerate(self.segments):
-            objects.write(self.segment_name(position), partial(_copy, folder, segment))
+            with warc_path(folder, segment.warc).open("rb") as source:
+                objects.write(self.segment_name(position), partial(_copy, source, segment))
         data = pack(vars(self) | {"changes": self.changes.lists()})
         objects.write(_object_name(self.name), lambda file: file.write(data))
 
@@ -59,11 +60,10 @@ def _object_name(name: str) -> str:
     return f"batches/{name[:2]}/{name}"
 
 
-def _copy(folder: Path, segment: Segment, target: IO[bytes]) -> None:
-    with warc_path(folder, segment.warc).open("rb") as source:
-        source.seek(segment.start)
-        for at in range(segment.start, segment.end, CHUNK):
-            target.write(source.read(min(CHUNK, segment.end - at)))
+def _copy(source: IO[bytes], segment: Segment, target: IO[bytes]) -> None:
+    source.seek(segment.start)
+    for at in range(segment.start, segment.end, CHUNK):
+        target.write(source.read(min(CHUNK, segment.end - at)))
 
 
 def _after_warcinfo(path: Path) -> int:

@@ -61,5 +61,7 @@ class Cache:
         db.executemany("DELETE FROM hosts WHERE id = ?", hosts)
 
     def close(self) -> None:
-        self.store.close()
-        shutil.rmtree(self.path, ignore_errors=True)
+        try:
+            self.store.close()
+        finally:
+            shutil.rmtree(self.path, ignore_errors=True)

@@ -17,7 +17,8 @@ from lagotto.cluster.status import STATUS
 from lagotto.cluster.survey import Survey
 from lagotto.core.errors import ClusterError, UsageError
 from lagotto.core.secrets import mask_password
-from lagotto.store import writer
+from lagotto.store import lock, writer
+from lagotto.store.folder import Folder
 from lagotto.store.records import CHUNK
 from lagotto.store.schema import DATABASE
 from lagotto.store.writer import Writer
@@ -134,6 +135,8 @@ def collect(path: Path, cluster: str | None, location: str | None) -> int:
         if not (cluster and location):
             raise UsageError(f"{path} holds no crawl. To rebuild one, give --cluster and --store.")
         _create(path, cluster, Address.of(cluster, location))
+    elif _is_driven(path):
+        return 0
     with Writer(path) as store:
         settings, before = store.settings(), store.totals.pages
         cluster, location = cluster or settings.cluster, location or settings.store
@@ -141,10 +144,18 @@ def collect(path: Path, cluster: str | None, location: str | None) -> int:
             raise UsageError(f"{path} was not crawled with --cluster. Collect into a new folder.")
         with closing(Shared.open(Address.of(cluster, location), crawl_id)) as shared:
             Collector(store, shared).catch_up()
-            store.set_meta(STATUS, dataclasses.asdict(Survey.take(shared.db).status()))
+            # The workers may be another folder's, whose driver is running.
+            status = dataclasses.replace(Survey.take(shared.db), workers=[]).status()
+            store.set_meta(STATUS, dataclasses.asdict(status))
         store.set_meta("live", {"at": time.time()})
         store.commit()
         return store.totals.pages - before
+
+
+def _is_driven(path: Path) -> bool:
+    """Whether a driver is at work in the folder, and so collects all there is."""
+    with closing(Folder(path)) as folder:
+        return bool(lock.is_locked(path) and folder.meta(CRAWL_ID) and not folder.meta("ended"))
 
 
 def _create(path: Path, cluster: str, address: Address) -> None:

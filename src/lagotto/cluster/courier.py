@@ -3,7 +3,7 @@
 import dataclasses
 import math
 import time
-from collections import Counter, deque
+from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, NamedTuple
 
@@ -11,6 +11,7 @@ from lagotto.cluster import changes
 from lagotto.cluster.batches import Batch, Ledger
 from lagotto.cluster.budget import Budget
 from lagotto.cluster.exchange import Exchange
+from lagotto.cluster.gauge import Gauge
 from lagotto.cluster.lease import Lease
 from lagotto.cluster.models import unpack_arrays
 from lagotto.cluster.packing import unpack
@@ -25,9 +26,12 @@ from lagotto.store.schema import warc_path
 
 _SYNC_INTERVAL = 0.2
 _HASTY_INTERVAL = 0.05
-"""Between syncs while the engine waits for credit, and between commits once it has run dry."""
+"""Between syncs while the engine waits for credit, and between commits that cannot wait."""
 _MOST_UPLOADS = 8
-_SURVEY_SHARE = 50
+_FEW_PAGES = 50
+_NEWS_SHARE = 100
+"""A focused worker passes on its links and lessons each time it has grown by one part in this."""
+_RESCORING_SHARE = 20
 
 
 class _Upload(NamedTuple):
@@ -71,10 +75,9 @@ class Courier(Extension):
         """The engine's totals, as far as the database has them once `_sync` is done."""
         self._consumed: list[int] = []
         self._landings = self._weights = 0
-        self._synced_at = self._cut_at = self._survey_at = -math.inf
-        self._hosts: dict[int | None, int] = {}
-        self._load = (time.monotonic(), time.thread_time())
-        self._behind = self._leaving = False
+        self._synced_at = self._cut_at = self._rescoring_at = -math.inf
+        self._gauge = Gauge(engine, sender.partitioner)
+        self._leaving = False
 
     def busy(self) -> bool:
         return True
@@ -86,9 +89,8 @@ class Courier(Extension):
         self._lease.check()
         if self._sync and self._sync.done():
             self._obey(self._finish_sync())
-        now, traffic = time.monotonic(), self.engine.traffic
-        dry = not traffic.in_flight and (self._budget.starved or at_rest(self.engine, self))
-        if dry and now > self._cut_at + _HASTY_INTERVAL and not self._uploads and self._has_news():
+        now = time.monotonic()
+        if not self._uploads and now > self._cut_at + _HASTY_INTERVAL and self._cannot_wait():
             self.engine.checkpoints.commit()
         interval = _HASTY_INTERVAL if self._budget.starved else _SYNC_INTERVAL
         if not self._sync and (now > self._synced_at + interval or self._uploaded()):
@@ -121,6 +123,17 @@ class Courier(Extension):
         for threads in (self._uploader, self._syncer):
             threads.shutdown(cancel_futures=True)
 
+    def _cannot_wait(self) -> bool:
+        """Whether others need what this worker has, before its usual commit."""
+        engine, totals, told = self.engine, self._totals, self._committed
+        if engine.settings.max_finds and totals.finds > told.finds:
+            return True
+        enough = max(_FEW_PAGES, totals.pages // _NEWS_SHARE)
+        if engine.settings.focused and totals.pages >= told.pages + enough:
+            return True
+        dry = not engine.traffic.in_flight and (self._budget.starved or at_rest(engine, self))
+        return dry and self._has_news()
+
     def _has_news(self) -> bool:
         return bool(self._consumed or self._warnings) or changes.pending(self.engine.store.db)
 
@@ -149,7 +162,7 @@ class Courier(Extension):
             credit_wanted=self._budget.ask(resting or self._leaving) - self._committed.pages,
             unsettled=self._consumed + [id for upload in self._uploads for id in upload.consumed],
             landings_known=self._landings,
-            weights_known=self._weights,
+            weights_known=self._weights if time.monotonic() > self._rescoring_at else None,
         )
         self._synced_at = time.monotonic()
         self._sync = self._syncer.submit(sync, self._sender.shared, self._lease, report)
@@ -170,36 +183,21 @@ class Courier(Extension):
         for url in orders.landings:
             engine.discovery.scope.widen(url)
         self._landings += len(orders.landings)
-        self._weights, weights = orders.weights
-        if weights:
-            engine.strategy.load(unpack_arrays(weights), warm=True)
-            engine.frontier.rescore(Stale(everything=True))
+        if orders.weights:
+            self._adopt(*orders.weights)
         for id, partition, data in orders.inbox:
             self._exchange.admit(partition, map(UrlRow._make, unpack(data)))
             self._consumed.append(id)
 
-    def _about(self, deliveries: list[Delivery]) -> dict[str, Any]:
-        engine, about = self.engine, self._lease.about
-        about["pages"] = about.get("pages", 0) + sum(d.gained[0] for d in deliveries)
-        if (now := time.monotonic()) >= self._survey_at:
-            self._survey()
-            self._survey_at = now + max(0.5, _SURVEY_SHARE * (time.monotonic() - now))
-        return about | {
-            "queued": self._totals.queued,
-            "in_flight": engine.traffic.in_flight,
-            "rate": engine.store.meta("live", {}).get("rate", 0.0),
-            "next": engine.store.meta("next", [])[:5],
-            "hosts": self._hosts,
-            "behind": self._behind,
-        }
+    def _adopt(self, version: int, weights: bytes) -> None:
+        self._weights, cpu = version, time.thread_time()
+        if weights:
+            self.engine.strategy.load(unpack_arrays(weights), warm=True)
+            self.engine.frontier.rescore(Stale(everything=True))
+        self._rescoring_at = time.monotonic() + _RESCORING_SHARE * (time.thread_time() - cpu)
 
-    def _survey(self) -> None:
-        """Count the hosts with work, and see whether they wait for connections or for the CPU."""
-        engine, known = self.engine, self._sender.partitioner.known
-        hosts = engine.hosts.by_name.values()
-        working = [h.name for h in hosts if h.active or h.best_queued() >= engine.hosts.floor]
-        self._hosts = Counter(map(known, working))
-        (then, used), self._load = self._load, (time.monotonic(), time.thread_time())
-        spinning = self._load[1] - used > 0.85 * (self._load[0] - then)
-        full = engine.traffic.in_flight >= engine.settings.concurrency
-        self._behind = spinning or (full and engine.hosts.peek() is not None)
+    def _about(self, deliveries: list[Delivery]) -> dict[str, Any]:
+        about = self._lease.about
+        for position, name in enumerate(("pages", "finds")):
+            about[name] = about.get(name, 0) + sum(d.gained[position] for d in deliveries)
+        return about | self._gauge.read()

@@ -134,9 +134,10 @@ class Driver(Extension):
     def before_commit(self) -> None:
         store = self._store
         if store.meta("ended") and self.engine.running:
+            last_held = self._survey.partitions
             self._close_round()
             self._look_around()
-            self._survey = dataclasses.replace(self._survey, workers=[])
+            self._survey = dataclasses.replace(self._survey, partitions=last_held)
             self._ended = True
         reports = [worker.report for worker in self._survey.workers if self._open]
         links = [link for report in reports for link in report.get("next", [])]

@@ -6,7 +6,7 @@ import re
 import signal
 import socket
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
@@ -17,6 +17,8 @@ REGION_LABEL = "region"
 _OBJECT_STORE = 80 * 2**20
 """Ray's smallest. Nothing of a crawl passes through it."""
 _PRIVATE = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0"}
+_TOKEN = os.urandom(32).hex()
+"""For a local Ray, which would otherwise make one and leave it in the home folder."""
 
 
 @contextmanager
@@ -39,22 +41,27 @@ def loopback_only() -> Iterator[None]:
         yield
 
 
-def _guarded(function: Callable[..., None], *arguments: object) -> LagottoError | None:
+def _guarded(
+    environment: Mapping[str, str], function: Callable[..., None], *arguments: object
+) -> str:
     """Hand back an error that is meant for the user, without Ray's traceback around it."""
+    os.environ.update(environment)
     try:
         function(*arguments)
     except LagottoError as error:
-        return error
-    return None
+        return str(error)
+    return ""
 
 
 class Fleet:
-    def __init__(self, address: str | None, workers: int) -> None:
+    def __init__(self, address: str | None, workers: int, environment: Mapping[str, str]) -> None:
+        """`environment` is set for every function that is started."""
+        self._environment = environment
         self._ray: Any = import_extra("ray", "cluster")
         self._running: dict[str, Any] = {}
         self._connected = not self._ray.is_initialized()
         if self._connected:
-            self._connect(address, workers)
+            self._connect(None if address == "local" else address, workers)
 
     def _connect(self, address: str | None, workers: int) -> None:
         quiet = {"log_to_driver": False, "logging_level": logging.ERROR}
@@ -68,6 +75,8 @@ class Fleet:
                     self._ray.init(address, **quiet)
                 else:
                     stack.enter_context(loopback_only())
+                    if not _has_token():
+                        os.environ["RAY_AUTH_TOKEN"] = _TOKEN
                     local = {"num_cpus": workers, "object_store_memory": _OBJECT_STORE}
                     self._ray.init("local", include_dashboard=False, **local, **quiet)
             except Exception as error:  # Ray raises the base class itself.
@@ -91,24 +100,32 @@ class Fleet:
             scheduling_strategy="SPREAD",
             label_selector={REGION_LABEL: region} if region else None,
         )
-        self._running[name] = remote.remote(function, *arguments)
+        self._running[name] = remote.remote(self._environment, function, *arguments)
 
     def running(self) -> set[str]:
         """The names of the functions that have not returned. If one has failed, this raises."""
         tasks = list(self._running.values())
         done = self._ray.wait(tasks, num_returns=len(tasks), timeout=0)[0] if tasks else []
         for name in [name for name, task in self._running.items() if task in done]:
-            if error := self._ray.get(self._running.pop(name)):
-                raise ClusterError(f"{name}: {error}")
+            try:
+                problem = self._ray.get(self._running.pop(name))
+            except self._ray.exceptions.RayError as error:
+                problem = f"failed with {getattr(error, 'cause', error)!r}."
+            if problem:
+                raise ClusterError(mask_password(f"{name}: {problem}"))
         return set(self._running)
 
-    def close(self, patience: float) -> None:
-        """End what is still running after `patience` seconds."""
-        if tasks := list(self._running.values()):
-            for task in self._ray.wait(tasks, num_returns=len(tasks), timeout=patience)[1]:
-                self._ray.cancel(task, force=True)
+    def close(self) -> None:
+        """End whatever is still running."""
+        for task in self._running.values():
+            self._ray.cancel(task, force=True)
         if self._connected:
             self._ray.shutdown()
+
+
+def _has_token() -> bool:
+    named = os.environ.keys() & {"RAY_AUTH_TOKEN", "RAY_AUTH_TOKEN_PATH"}
+    return bool(named) or os.path.exists(os.path.expanduser("~/.ray/auth_token"))
 
 
 def _knock(address: str) -> None:

@@ -9,6 +9,7 @@ from itertools import cycle, islice
 from lagotto.cluster import balance, journal, worker
 from lagotto.cluster.fleet import REGION_LABEL, Fleet
 from lagotto.cluster.lease import reap
+from lagotto.cluster.provisions import Provisions
 from lagotto.cluster.shared import Shared
 from lagotto.cluster.survey import Survey
 from lagotto.core.settings import Settings
@@ -20,12 +21,14 @@ _OVERDUE = 30.0
 _BEHIND_FOR = 10.0
 _COMPACTION_INTERVAL = 30.0
 _COMPACTIONS = 4
+_LEAVING = 10.0
 
 
 class Foreman:
     def __init__(self, shared: Shared, settings: Settings, warn: Callable[[str], None]) -> None:
         self._shared, self._db, self._settings, self._warn = shared, shared.db, settings, warn
-        self._fleet = Fleet(settings.ray, settings.workers)
+        self._provisions = Provisions.gather(settings)
+        self._fleet = Fleet(settings.ray, settings.workers, self._provisions.environment)
         self._began = self._relief_at = self._compaction_at = time.monotonic()
         self._first_seen: float | None = None
         self._members: set[str] = set()
@@ -35,7 +38,9 @@ class Foreman:
         shared, run = self._shared, os.urandom(8).hex()
         self._db.query("UPDATE partitions SET assigned = NULL")
         self._db.query("UPDATE crawl SET run = %s", run)
-        task = worker.Task(shared.address, shared.id, run, "", "", self._settings, tree, parts)
+        task = worker.Task(
+            shared.address, shared.id, run, "", "", self._settings, tree, parts, self._provisions
+        )
         for number, region in enumerate(islice(cycle([*regions, ""]), self._settings.workers), 1):
             named = dataclasses.replace(task, name=f"worker-{number}", region=region)
             self._fleet.start(named.name, worker.work, named, cpus=1, region=region)
@@ -97,9 +102,12 @@ class Foreman:
                 self._fleet.start(name, journal.compact, self._shared.address, number)
 
     def dismiss(self, orderly: bool) -> None:
-        """End the workers. If `orderly`, they are told to go and are given a moment."""
+        """End the workers. If `orderly`, they are told to go and may first tidy up."""
         try:
             if orderly:
                 self._db.query("UPDATE crawl SET run = NULL")
+                deadline = time.monotonic() + _LEAVING
+                while self._db.query("SELECT 1 FROM workers") and time.monotonic() < deadline:
+                    time.sleep(0.05)
         finally:
-            self._fleet.close(patience=2.0 if orderly else 0.0)
+            self._fleet.close()

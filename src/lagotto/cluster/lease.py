@@ -57,11 +57,15 @@ class Lease:
                 return
             self._safe_until = asked_at + LEASE - _MARGIN
 
-    def check(self) -> None:
-        """Return once it is certain that nobody else has this worker's hosts."""
+    def holds(self) -> bool:
+        """Whether nobody else can have this worker's hosts. While that is in doubt, this waits."""
         while not self._failure and time.monotonic() > self._safe_until:
             time.sleep(0.02)
-        if self._failure:
+        return not self._failure
+
+    def check(self) -> None:
+        if not self.holds():
+            assert self._failure
             raise self._failure
 
     def claim(self) -> frozenset[int] | None:

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
@@ -11,13 +11,6 @@ from lagotto.core.errors import UsageError, import_extra
 from lagotto.store.warc import sync_folder
 
 T = TypeVar("T")
-_S3_VARIABLES = {
-    "AWS_ACCESS_KEY_ID": "key",
-    "AWS_SECRET_ACCESS_KEY": "secret",
-    "AWS_SESSION_TOKEN": "token",
-    "AWS_ENDPOINT_URL": "endpoint_url",
-    "AWS_ENDPOINT_URL_S3": "endpoint_url",
-}
 _S3_CLIENT = {"connect_timeout": 5, "read_timeout": 30, "retries": {"total_max_attempts": 1}}
 
 
@@ -35,18 +28,13 @@ def store_address(setting: str) -> str:
     return setting.rstrip("/")
 
 
-def s3_options() -> dict[str, str]:
-    """This machine's endpoint and credentials, to hand to workers."""
-    return {name: value for key, name in _S3_VARIABLES.items() if (value := os.environ.get(key))}
-
-
 class Objects:
-    def __init__(self, address: str, options: Mapping[str, str]) -> None:
+    def __init__(self, address: str) -> None:
         self.address = address
         self._files: Any = None
         if address.startswith("s3://"):
             self._files = import_extra("s3fs", "cluster").S3FileSystem(
-                config_kwargs=_S3_CLIENT, use_listings_cache=False, **options
+                config_kwargs=_S3_CLIENT, use_listings_cache=False, skip_instance_cache=True
             )
             self._files.retries = 1
         self.patience = PATIENCE

@@ -2,12 +2,11 @@
 
 import json
 import re
-from collections.abc import Mapping
 from contextlib import ExitStack, closing
 from typing import NamedTuple, Self
 
 from lagotto.cluster.database import Database, database_url
-from lagotto.cluster.objects import Objects, s3_options, store_address
+from lagotto.cluster.objects import Objects, store_address
 from lagotto.cluster.patience import PATIENCE
 from lagotto.core.errors import ClusterError
 
@@ -18,15 +17,14 @@ PLAN, WEIGHTS, JUDGE = "plan", "weights", "judge"
 
 
 class Address(NamedTuple):
-    """All that a machine needs to reach a crawl. It holds secrets, and is never stored."""
+    """All that a machine needs to reach a crawl. It may hold a password, and is never stored."""
 
     database: str
     store: str
-    s3: Mapping[str, str]
 
     @classmethod
     def of(cls, cluster: str, store: str) -> Self:
-        return cls(database_url(cluster), store_address(store), s3_options())
+        return cls(database_url(cluster), store_address(store))
 
     def __repr__(self) -> str:
         return f"<Address {self.store}>"
@@ -67,7 +65,7 @@ class Shared:
     @classmethod
     def open(cls, address: Address, crawl_id: str | None = None) -> Self:
         """Reach an existing crawl. With `crawl_id`, it must be that one."""
-        objects = Objects(address.store, address.s3)
+        objects = Objects(address.store)
         objects.patience = 0
         found = _marked_id(objects)
         if found is None or crawl_id not in (None, found):
@@ -86,7 +84,7 @@ class Shared:
         """Set up a crawl, with a partition for each entry of `regions`."""
         with ExitStack() as on_failure:
             db = on_failure.enter_context(closing(Database(address.database, crawl_id)))
-            objects = Objects(address.store, address.s3)
+            objects = Objects(address.store)
             objects.patience = 0
             if earlier := _marked_id(objects):
                 _discard_if_stillborn(address, earlier)

@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from lagotto.store import lock
 from lagotto.store.folder import Folder
 
 STATUS = "cluster_status"
 """The key in a folder's `meta`."""
+WorkerState = Literal["crawling", "idle", "waiting", "silent", "stopped"]
 
 
 @dataclass(frozen=True)
@@ -15,7 +17,7 @@ class WorkerStatus:
     node: str
     pid: int
     region: str
-    state: Literal["crawling", "idle", "waiting", "silent"]
+    state: WorkerState
     """A waiting worker has no partitions. A silent one has missed its heartbeats."""
     partitions: int
     pages: int
@@ -54,6 +56,8 @@ class ClusterStatus:
 def stored_status(folder: Folder) -> ClusterStatus | None:
     if not (stored := folder.meta(STATUS)):
         return None
-    stored["workers"] = [WorkerStatus(**worker) for worker in stored["workers"]]
+    running = lock.is_locked(folder.path) and not folder.meta("ended")
+    now = {} if running else {"state": "stopped", "pages_per_second": 0.0}
+    stored["workers"] = [WorkerStatus(**(worker | now)) for worker in stored["workers"]]
     stored["partitions"] = [PartitionStatus(**partition) for partition in stored["partitions"]]
     return ClusterStatus(**stored)

@@ -3,11 +3,11 @@
 import time
 from collections import Counter
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from lagotto.cluster.database import Connection, Database
 from lagotto.cluster.shared import WEIGHTS
-from lagotto.cluster.status import ClusterStatus, PartitionStatus, WorkerStatus
+from lagotto.cluster.status import ClusterStatus, PartitionStatus, WorkerState, WorkerStatus
 
 _SILENT = 4.0
 _CRAWL = """
@@ -115,7 +115,7 @@ class Survey:
 
 
 def _worker_status(worker: Worker, partitions: int) -> WorkerStatus:
-    state: Literal["crawling", "idle", "waiting", "silent"]
+    state: WorkerState
     if worker.silent_for > _SILENT:
         state = "silent"
     else:

@@ -44,7 +44,8 @@ class Report:
     unsettled: list[int]
     """Rows of the inbox that have been read, and are not yet deleted."""
     landings_known: int
-    weights_known: int
+    weights_known: int | None
+    """The version that the worker has, or None if it has no time for another yet."""
 
 
 class Orders(NamedTuple):
@@ -55,7 +56,7 @@ class Orders(NamedTuple):
     hand_over: bool
     """Whether the crawl has closed, or this worker's partitions are to change."""
     inbox: list[tuple[Any, ...]]
-    weights: tuple[int, bytes]
+    weights: tuple[int, bytes] | None
 
 
 def sync(shared: Shared, lease: Lease, report: Report) -> Orders:
@@ -67,9 +68,8 @@ def sync(shared: Shared, lease: Lease, report: Report) -> Orders:
     if not (rows := shared.db.query(_ORDERS, report.landings_known, WEIGHTS, lease.epoch)):
         raise Fenced
     credit, finds, bytes_read, landings, hand_over, version = rows[0]
-    weights = (report.weights_known, b"")
-    if version and version > report.weights_known:
-        weights = shared.blob(WEIGHTS)
+    newer = report.weights_known is not None and (version or 0) > report.weights_known
+    weights = shared.blob(WEIGHTS) if newer else None
     return Orders(credit, finds, bytes_read, landings, hand_over, inbox, weights)
 
 

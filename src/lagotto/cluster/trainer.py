@@ -6,7 +6,7 @@ from lagotto.cluster import models
 from lagotto.cluster.shared import WEIGHTS, Shared
 from lagotto.engine.loop import Engine
 
-_INTERVAL = 1.0
+_INTERVAL = 0.3
 _PUBLISHING_SHARE = 20
 """Weights go out so seldom that it takes one part in this many of the driver's time."""
 

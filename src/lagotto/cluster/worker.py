@@ -2,28 +2,32 @@
 
 import dataclasses
 import logging
+import sqlite3
+import tempfile
 import time
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from pathlib import Path
+
+import pycurl
 
 from lagotto.cluster import models
 from lagotto.cluster.cache import Cache
 from lagotto.cluster.courier import Courier
+from lagotto.cluster.judging import JudgeSharing
 from lagotto.cluster.lease import Fenced, Lease
 from lagotto.cluster.packing import unpack
 from lagotto.cluster.parcels import Sender
 from lagotto.cluster.partitions import Partitioner
+from lagotto.cluster.provisions import Provisions
 from lagotto.cluster.shared import JUDGE, PLAN, Address, Shared
-from lagotto.core.records import Response
+from lagotto.core.errors import ClusterError, FolderError
 from lagotto.core.settings import Settings
 from lagotto.engine.assembly import Parts, assemble, make_brief, make_learners, network_settings
-from lagotto.engine.extension import Extension
-from lagotto.engine.loop import Engine
 from lagotto.net.network import LiveNetwork
 
 _CLAIM_INTERVAL = 0.1
-_JUDGE_INTERVAL = 20.0
+_MOST_DISK_FAULTS = 3
 
 
 @dataclass(frozen=True)
@@ -38,39 +42,20 @@ class Task:
     settings: Settings = field(repr=False)
     tree: str = field(repr=False)
     parts: Parts
+    provisions: Provisions
 
 
 class _FencedNetwork(LiveNetwork):
-    """Requests leave in `poll`, which is the last moment to see that a frozen worker was fenced."""
+    """A worker may freeze with connections half made, and wake when its hosts are another's.
+
+    So libcurl asks for the lease at the last moment before each request is written.
+    """
 
     def __init__(self, settings: Settings, spool: Path, lease: Lease) -> None:
         super().__init__(network_settings(settings), spool)
-        self._lease = lease
-
-    def poll(self, timeout: float) -> list[Response]:
-        self._lease.check()
-        return super().poll(timeout)
-
-
-class _JudgeSharing(Extension):
-    """The judge of the worker that has seen the most pages stands for the crawl's."""
-
-    def __init__(self, engine: Engine, shared: Shared, lease: Lease) -> None:
-        super().__init__(engine)
-        self._shared, self._lease = shared, lease
-        self._due = time.monotonic() + _JUDGE_INTERVAL
-
-    def committed(self) -> None:
-        if time.monotonic() > self._due:
-            self.share()
-
-    def share(self) -> None:
-        self._due = time.monotonic() + _JUDGE_INTERVAL
-        leader = "SELECT epoch FROM workers ORDER BY report -> 'pages' DESC NULLS LAST LIMIT 1"
-        if (blob := self.engine.store.blob("judge")) and self._shared.db.query(leader) == [
-            (self._lease.epoch,)
-        ]:
-            self._shared.put_blob(JUDGE, models.compress(blob))
+        self._options[pycurl.PREREQFUNCTION] = lambda *_: (
+            pycurl.PREREQFUNC_OK if lease.holds() else pycurl.PREREQFUNC_ABORT
+        )
 
 
 class _Warnings(logging.Handler):
@@ -89,22 +74,32 @@ def work(task: Task) -> None:
     brief = make_brief(task.settings, task.tree, task.parts)
     make_learners(brief, task.parts)
     parts = dataclasses.replace(task.parts, embedder=brief.embedder, shared=True, named=False)
+    task, faults = dataclasses.replace(task, parts=parts), 0
     with closing(Shared.open(task.address, task.crawl_id)) as shared:
         while True:
-            with suppress(Fenced), ExitStack() as stack:
-                _Worker(stack, shared, dataclasses.replace(task, parts=parts), warnings).serve()
-                return
+            try:
+                with ExitStack() as stack:
+                    return _Worker(stack, shared, task, warnings).serve()
+            except Fenced:
+                continue
+            except (OSError, sqlite3.OperationalError, FolderError) as error:
+                if (faults := faults + 1) >= _MOST_DISK_FAULTS:
+                    raise ClusterError(
+                        f"Cannot keep a cache in {tempfile.gettempdir()}: {error}. "
+                        "Make room there, or start its Ray node with another TMPDIR."
+                    ) from None
 
 
 class _Worker:
-    """One lease with its cache. A worker that is fenced starts again with neither."""
+    """One lease with its cache. A worker that loses either starts again with neither."""
 
     def __init__(self, stack: ExitStack, shared: Shared, task: Task, warnings: _Warnings) -> None:
         self._shared, self._task, self._warnings = shared, task, warnings
         self._partitioner = Partitioner(task.settings)
-        self._cache = stack.enter_context(closing(Cache(shared, self._partitioner, task.name)))
+        # The lease ends last, which tells the driver that nothing is left to tidy up.
         lease = Lease(shared.db, task.run, task.name, task.region)
         self._lease = stack.enter_context(closing(lease))
+        self._cache = stack.enter_context(closing(Cache(shared, self._partitioner, task.name)))
 
     def serve(self) -> None:
         while (owned := self._lease.claim()) is not None:
@@ -123,10 +118,8 @@ class _Worker:
             store.set_meta(key, value)
         if judge := self._shared.blob(JUDGE)[1]:
             store.set_blob("judge", models.expand(judge))
-        # A proxy's password is not in the plan.
-        settings = dataclasses.replace(
-            store.settings(), proxy=self._task.settings.proxy, warm_start=None, processes=1
-        )
+        settings = self._task.provisions.localise(store.settings(), store.path)
+        settings = dataclasses.replace(settings, warm_start=None, processes=1)
         store.set_meta("settings", settings.stored())
         return settings
 
@@ -139,7 +132,7 @@ class _Worker:
         network = _FencedNetwork(settings, store.spool, lease)
         with assemble(store, settings, dataclasses.replace(task.parts, network=network)) as engine:
             courier = Courier(engine, lease, sender, self._warnings.messages)
-            engine.extensions.append(judge := _JudgeSharing(engine, self._shared, lease))
+            engine.extensions.append(judge := JudgeSharing(engine, self._shared, lease))
             try:
                 engine.run()
                 courier.flush()
