@@ -9,7 +9,7 @@ from lagotto.revisit.bursts import Bursts
 from lagotto.revisit.formulas import visit_value
 from lagotto.revisit.history import History, Visits
 from lagotto.revisit.policy import Policy
-from lagotto.revisit.rates import Rates, aged_time, youth
+from lagotto.revisit.rates import Rates
 from lagotto.revisit.trust import Trust
 
 OWN_SHARE = 0.2
@@ -35,12 +35,14 @@ class Learn(Stored, Policy):
 
     def outlook(self, history: History, now: float) -> Outlook:
         settled = self._settled(history) * history.restlessness()
-        hazards = settled * aged_time(history, now) + self.bursts.hazards(history, now)
-        rates = settled * youth(history, now) + self.bursts.rates(history)
+        hazards = settled * self.rates.aged_time(history, now) + self.bursts.hazards(history, now)
+        rates = settled * self.rates.youth(history, now) + self.bursts.rates(history)
         return Outlook(self.trust.hazards(history, hazards), rates)
 
     def observe(self, history: History, visits: Visits) -> None:
-        own = self._settled(history)[visits.pages] * aged_time(history, visits.times, visits.pages)
+        own = self._settled(history)[visits.pages] * self.rates.aged_time(
+            history, visits.times, visits.pages
+        )
         # A page that was visited because it was flagged is no fair sample of its neighbours.
         explained = own + self.trust.alarms(history, visits.pages)
         hazards = own + self.bursts.observe(history, visits, explained)

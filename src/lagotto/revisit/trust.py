@@ -8,6 +8,8 @@ from lagotto.revisit.history import FEED, HEADER, SITEMAP, SOURCES, History, Vis
 
 FIRST_TRUST = 0.9
 """The share of a site's claims that are taken as true before any has been checked."""
+CHANCE = 0.1
+"""Flags that are right this seldom may owe it to rates guessed too low, and count for nothing."""
 FIRST_SILENCE = np.array([0.3, 0.9, 0.3])
 """By source, the share of changes assumed to go unannounced. Most feeds announce only news."""
 MEMORY = 200
@@ -78,7 +80,7 @@ class Trust(Stored):
         """By site, the chance that a flag stands for a change that was not expected anyway."""
         visits, changes, expected = self.tallies[:, source, 1].T
         precision: Floats = (changes - expected + FIRST_TRUST) / (visits - expected + 1)
-        return precision.clip(0, 0.999)
+        return ((precision - CHANCE) / (1 - CHANCE)).clip(0, 0.999)
 
     def _silence(self, source: int) -> Floats:
         """By site, the share of changes that come with no flag."""
