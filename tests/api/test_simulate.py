@@ -121,8 +121,10 @@ def test_a_policy_learns_of_a_page_only_once_it_exists(trace, monkeypatch):
         HEADER.upper()
         + "".join(reversed(SMALL.splitlines(keepends=True)[3:]))
         + "".join(SMALL.splitlines(keepends=True)[1:3]),
+        "Edits, 2023\n\n# By hand\n" + SMALL.replace("unix_time", "Unix Time"),
+        SMALL.replace("1688169600", "1,688,169,600").replace("1688191200", "1.688.191.200"),
     ],
-    ids=["gzip", "utf-16", "csv", "unsorted"],
+    ids=["gzip", "utf-16", "csv", "unsorted", "titled", "thousands"],
 )
 def test_a_trace_reads_alike_however_it_was_saved(trace, content):
     assert simulate(trace(content), "learn", 1) == simulate(trace(SMALL), "learn", 1)
@@ -140,6 +142,7 @@ def test_a_trace_reads_alike_however_it_was_saved(trace, content):
         (table(("a", "add", 0), ("b", "change", 1)), "line 3: 'b' has not been added"),
         (table(("a", "add", 0), ("a", "add", 1)), "line 3: 'a' exists already"),
         (table(("a", "add", 0), ("a", "change", 1e6)), "unix_time must be in seconds"),
+        (HEADER + "a\tadd\t1688169600000\n", "line 2: .* not in milliseconds"),
         (gzip.compress(SMALL.encode())[:-20], "cannot be unpacked"),
         (b"\x89PNG\r\n\x1a\n\0" + b"picture" * 9, "not a text file"),
     ],

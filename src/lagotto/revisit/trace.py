@@ -3,8 +3,10 @@
 import csv
 import io
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +19,10 @@ EVENTS = ("add", "change", "delete")
 MOST_DAYS = 36_525
 MOST_EVENTS = 20_000_000
 USUAL_SIZE = 10_000
+_MOST_TITLE_ROWS = 20
+_LATEST_TIME = 1e11
+"""In seconds this is the year 5138, and in milliseconds 1973."""
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}([,.'\s])\d{3}(?:\1\d{3})*")
 
 
 @dataclass(frozen=True)
@@ -102,8 +108,11 @@ def poisson_trace(rates: Floats, days: int, seed: int = 0) -> Trace:
 
 def _events(text: str, name: str) -> Iterator[_Event]:
     rows = _rows(text, name)
-    _, header = next(rows, (0, []))
-    header = [column.lower() for column in header]
+    header: list[str] = []
+    for _, cells in islice(rows, _MOST_TITLE_ROWS):
+        header = [re.sub(r"[\s-]+", "_", cell.lower()) for cell in cells]
+        if len(set(header) & set(COLUMNS)) > 1:
+            break
     if missing := [column for column in COLUMNS if column not in header]:
         raise UsageError(
             f"The trace {name} has no column {missing[0]!r}. Its first line must name the columns "
@@ -115,13 +124,16 @@ def _events(text: str, name: str) -> Iterator[_Event]:
             raise UsageError(f"{place}: {empty[0]} is missing.")
         if (kind := row["event"].lower()) not in EVENTS:
             raise UsageError(f"{place}: the event {kind[:40]!r} is not add, change or delete.")
+        if (time := _number(row, "unix_time", place)) >= _LATEST_TIME:
+            raise UsageError(f"{place}: unix_time must be in seconds, not in milliseconds.")
         size = _number(row, "size_bytes", place) if row.get("size_bytes") else USUAL_SIZE
-        yield _Event(_number(row, "unix_time", place), line, row["path"], kind, size)
+        yield _Event(time, line, row["path"], kind, size)
 
 
 def _rows(text: str, name: str) -> Iterator[tuple[int, list[str]]]:
     """The rows that hold something, whether tabs, commas or semicolons divide the cells."""
-    delimiter = max("\t,;", key=text.lstrip()[:1000].partition("\n")[0].count)
+    header = re.search(r"^.*unix.time.*", text[:10_000], re.IGNORECASE | re.MULTILINE)
+    delimiter = max("\t,;", key=(header[0] if header else text[:1000]).count)
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
     try:
         for row in reader:
@@ -132,12 +144,11 @@ def _rows(text: str, name: str) -> Iterator[tuple[int, list[str]]]:
 
 
 def _number(row: dict[str, str], column: str, place: str) -> float:
+    text = row[column]
     try:
-        number = float(row[column])
+        number = float(re.sub(r"\D", "", text) if _THOUSANDS.fullmatch(text) else text)
     except ValueError:
         number = math.nan
     if not 0 <= number < 1e18:
-        raise UsageError(
-            f"{place}: {column} must be a number, 0 or more, not {row[column][:40]!r}."
-        )
+        raise UsageError(f"{place}: {column} must be a number, 0 or more, not {text[:40]!r}.")
     return number
