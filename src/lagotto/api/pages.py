@@ -1,8 +1,9 @@
 """The fetched pages of a crawl."""
 
+import heapq
 from collections.abc import Iterator, Mapping
 from itertools import islice
-from typing import Literal, Unpack
+from typing import Literal, Unpack, get_args
 
 from lagotto.api.base import CrawlBase
 from lagotto.api.filters import Filters, Selection, select
@@ -16,7 +17,6 @@ _ORDERS = {
     "fetched": "fetches.seq",
     "newest": "fetches.seq DESC",
     "relevance": "relevance DESC, fetches.seq",
-    "uncertain": "abs(relevance - {threshold}), fetches.seq",
 }
 _OPEN_TO_DOUBT = """relevance IS NOT NULL AND status BETWEEN 200 AND 299 AND duplicate_of IS NULL
     AND url_id NOT IN (SELECT url_id FROM labels)"""
@@ -38,8 +38,8 @@ class Pages(CrawlBase):
         `uncertain` gives the pages that have no label, the judge's least certain first.
         `fields` adds names and CSS selectors to those that the crawl was given.
         """
-        if order not in _ORDERS:
-            raise unknown("order", order, _ORDERS, "order")
+        if order not in get_args(Order):
+            raise unknown("order", order, get_args(Order), "order")
         if offset < 0 or (limit or 0) < 0:
             raise UsageError("limit and offset cannot be negative.")
         for selector in (fields or {}).values():
@@ -77,13 +77,29 @@ class Pages(CrawlBase):
         if order == "fetched" and not offset:
             yield from folder.pages(chosen.where, chosen.parameters)
             return
-        sorting = _ORDERS[order].format(threshold=float(folder.settings().min_relevance))
-        query = f"""SELECT seq FROM pages AS fetches WHERE {chosen.where}
-                    ORDER BY {sorting} LIMIT ? OFFSET ?"""
-        window = (-1 if limit is None else limit, offset)
-        numbers = [seq for (seq,) in folder.db.execute(query, (*chosen.parameters, *window))]
+        if order == "uncertain":
+            end = None if limit is None else offset + limit
+            numbers = self._nearest_threshold(chosen, end)[offset:]
+        else:
+            query = f"""SELECT seq FROM pages AS fetches WHERE {chosen.where}
+                        ORDER BY {_ORDERS[order]} LIMIT ? OFFSET ?"""
+            window = (-1 if limit is None else limit, offset)
+            numbers = [seq for (seq,) in folder.db.execute(query, (*chosen.parameters, *window))]
         for start in range(0, len(numbers), _CHUNK):
             wanted = numbers[start : start + _CHUNK]
             found = folder.select("fetches.seq IN (SELECT value FROM json_each(?))", [str(wanted)])
             by_number = {page.fetch.seq: page for page in found}
             yield from (by_number[seq] for seq in wanted if seq in by_number)
+
+    def _nearest_threshold(self, chosen: Selection, most: int | None) -> list[int]:
+        """The index is walked both ways from the threshold, so nothing has to be sorted."""
+        threshold = float(self._folder.settings().min_relevance)
+        sides = (
+            self._folder.db.execute(
+                f"""SELECT abs(relevance - ?), seq FROM pages AS fetches
+                    WHERE relevance {side} ? AND {chosen.where} ORDER BY {outward} LIMIT ?""",
+                (threshold, threshold, *chosen.parameters, -1 if most is None else most),
+            ).fetchall()
+            for side, outward in ((">=", "relevance, seq DESC"), ("<", "relevance DESC, seq"))
+        )
+        return [seq for _, seq in islice(heapq.merge(*sides, key=lambda row: row[0]), most)]

@@ -136,6 +136,7 @@ CREATE TABLE fetches (
 );
 CREATE INDEX versions ON fetches (url_id);
 CREATE INDEX finds ON fetches (seq) WHERE relevant;
+CREATE INDEX by_relevance ON fetches (relevance DESC, seq, relevant);
 CREATE INDEX failures ON fetches (seq) WHERE error != '';
 
 -- One row for all the links of a fetch: a row for each would cost more than parsing the page.
