@@ -37,9 +37,9 @@ RESPONSES: dict[int | str, dict[str, Any]] = {
 }
 
 
-def _answer(status: HTTPStatus, detail: str, field: object = None) -> Response:
+def _answer(status: HTTPStatus, detail: str, field: str | None = None) -> Response:
     # As ASCII, since a message may quote a value that no encoding can hold.
-    body = json.dumps({"detail": detail, "field": field and str(field)})
+    body = json.dumps({"detail": detail, "field": field})
     return Response(body, status, media_type="application/json")
 
 
@@ -56,5 +56,9 @@ def explain_errors(app: FastAPI) -> None:
     @app.exception_handler(RequestValidationError)
     def malformed(request: Request, error: RequestValidationError) -> Response:
         first = error.errors()[0]
-        field = first["loc"][:2][-1]
+        if first["type"] == "json_invalid":
+            return _answer(
+                HTTPStatus.BAD_REQUEST, f"The body is not JSON: {first['ctx']['error']}."
+            )
+        field = str(first["loc"][:2][-1])
         return _answer(HTTPStatus.UNPROCESSABLE_ENTITY, f"{field}: {first['msg']}.", field)

@@ -47,10 +47,7 @@ Fetched = Annotated[Page, Depends(fetched_page)]
 Value = bool | int | float | str | list[str] | None
 Values = Annotated[
     dict[str, Value],
-    Field(
-        description="Settings by their Python names, with the start pages under `seeds`.",
-        examples=[{"seeds": ["https://example.org/"], "topic": "birds", "max_pages": 500}],
-    ),
+    Field(description="Settings by their Python names, with the start pages under `seeds`."),
 ]
 
 

@@ -9,6 +9,7 @@ from lagotto.api import ClusterStatus, LagottoError, Status
 from lagotto.api.jobs import Job
 from lagotto.api.status import HostStatus, Sample
 from lagotto.api.workspace import Workspace
+from lagotto.web.indexing import Indexing, indexing_of
 from lagotto.web.routes.common import (
     WHOLE_URL,
     Body,
@@ -32,6 +33,7 @@ class CrawlInfo(BaseModel):
     seeds: list[str] = Field(default=[], description=f"The first {_SEEDS_SHOWN:,}.")
     settings: dict[str, Any] = Field(default={}, description="Those that are not the defaults.")
     jobs: list[Job] = Field(default=[], description="The latest work of each kind started here.")
+    indexing: Indexing | None = Field(default=None, description="What a search is waiting for.")
 
 
 class Resumption(Body):
@@ -60,6 +62,7 @@ def _info(workspace: Workspace, name: str) -> CrawlInfo:
         seeds=crawl.seeds[:_SEEDS_SHOWN],
         settings=crawl.settings,
         jobs=workspace.jobs(name),
+        indexing=indexing_of(crawl),
     )
 
 

@@ -13,6 +13,7 @@ from lagotto.api import Explanation, Page
 from lagotto.api.categories import Assignment
 from lagotto.api.pages import Order
 from lagotto.api.search import SearchResult
+from lagotto.web.indexing import reporting
 from lagotto.web.routes.common import Fetched, Listing, Opened, Paging, Url
 
 router = APIRouter(prefix="/crawls/{name}", tags=["Explore"])
@@ -136,18 +137,20 @@ def search(
     until: str | None = None,
 ) -> Results:
     """The index first catches up with the crawl, so the first search can take a while."""
-    found = crawl.search(
-        q,
-        limit=paging.limit,
-        offset=paging.offset,
-        mode=mode,
-        sort=sort,
-        site=site,
-        category=category,
-        type=type,
-        since=since,
-        until=until,
-    )
+    with reporting(crawl) as progress:
+        found = crawl.search(
+            q,
+            limit=paging.limit,
+            offset=paging.offset,
+            mode=mode,
+            sort=sort,
+            site=site,
+            category=category,
+            type=type,
+            since=since,
+            until=until,
+            progress=progress,
+        )
     hits = [
         Hit(**vars(one), label=crawl.page(one.url).label if one.fetched else None) for one in found
     ]

@@ -22,6 +22,12 @@ export function Reasons({ reasons }) {
 /** Orders such as breadth first score by a mere count, which tells the reader nothing. */
 export const scoreText = (score) => score > 0 && score <= 1 && score.toFixed(2);
 
+/** The strongest reason for a link, and the strongest of the rest. */
+function chief(reasons) {
+  const best = reasons.find((reason) => reason.match(WEIGHED)?.[2] !== "-");
+  return [...new Set([best, ...reasons])].filter(Boolean).slice(0, 2);
+}
+
 function Movement({ from, to }) {
   if (from < 0) return html`<span class="move up">new</span>`;
   if (from === to) return null;
@@ -38,7 +44,7 @@ export function Frontier({ name, links, before, most }) {
         <li key=${url}>
           <div class="page-name">
             <a href=${pageLink(name, url)}><${Address} url=${url} /></a>
-            <${Reasons} reasons=${reasons.slice(0, 2)} />
+            <${Reasons} reasons=${chief(reasons)} />
           </div>
           ${earlier && html`<${Movement} from=${earlier.indexOf(url)} to=${place} />`}
           <span class="score" title="The link’s score">${scoreText(score)}</span>

@@ -2,7 +2,7 @@ import { useData } from "../lib/data.js";
 import { count, lastPart } from "../lib/format.js";
 import { change, go, pageLink } from "../lib/route.js";
 import { colour, SERIES, seriesName, useTheme } from "../lib/theme.js";
-import { html, useEffect, useMemo, useRef } from "../lib/view.js";
+import { html, useEffect, useLayoutEffect, useMemo, useRef, useState } from "../lib/view.js";
 import { Button } from "../parts/controls.js";
 import { Filter } from "../parts/filters.js";
 import { titleOf } from "../parts/pages.js";
@@ -54,8 +54,16 @@ function styleOf(toneOf) {
   ].map(([selector, style]) => ({ selector, style }));
 }
 
-async function draw(container, graph, onOpen) {
-  const { default: cytoscape } = await import("../../vendor/cytoscape/cytoscape.esm.min.mjs");
+/** The library is large, so only this view loads it. */
+function useCytoscape() {
+  const [loaded, setLoaded] = useState({});
+  useEffect(() => {
+    import("../../vendor/cytoscape/cytoscape.esm.min.mjs").then((data) => setLoaded({ data }), (error) => setLoaded({ error }));
+  }, []);
+  return loaded;
+}
+
+function draw(cytoscape, container, graph, onOpen) {
   const map = cytoscape({ container, elements: elementsOf(graph), maxZoom: 3, minZoom: 0.3, layout: { name: "grid" }, style: styleOf(colour("faint")) });
   // The more links there are, the weaker each must pull, or the map is one knot.
   const slack = 32 * Math.max(1, graph.edges.length / graph.pages.length) ** 2;
@@ -68,16 +76,16 @@ async function draw(container, graph, onOpen) {
   return map;
 }
 
-function Drawing({ name, graph, colouring }) {
+function Drawing({ cytoscape, name, graph, colouring }) {
   const [box, map, theme] = [useRef(), useRef(), useTheme()];
   const [groupOf, legend] = useMemo(() => COLOURINGS[colouring](graph.pages), [graph, colouring]);
-  useEffect(() => {
-    const drawing = (map.current = draw(box.current, graph, (page) => go(pageLink(name, page.url))));
-    return () => drawing.then((drawn) => drawn.destroy());
+  useLayoutEffect(() => {
+    const drawn = (map.current = draw(cytoscape, box.current, graph, (page) => go(pageLink(name, page.url))));
+    return () => drawn.destroy();
   }, [graph]);
-  useEffect(() => {
+  useLayoutEffect(() => {
     const [tones, other] = [new Map(legend.map(([group, tone]) => [group, colour(tone)])), colour("faint")];
-    map.current.then((drawn) => drawn.style(styleOf((node) => tones.get(groupOf(graph.pages[node.id()])) ?? other)));
+    map.current.style(styleOf((node) => tones.get(groupOf(graph.pages[node.id()])) ?? other));
   }, [legend, theme]);
   const summary = `${count(graph.pages.length, "page")} and ${count(graph.edges.length, "link")}`;
   return html`
@@ -93,6 +101,7 @@ export function LinkMap({ crawl, params }) {
   const { focused } = crawl.status;
   const { around, order = "fetched", limit = "80" } = params;
   const graph = useData(`${crawl.path}/graph`, { around, order, limit });
+  const library = useCytoscape();
   const sorted = graph.data?.pages.some((page) => page.categories.length);
   const colourings = [focused && ["relevance", "Relevance"], sorted && ["category", "Category"], ["depth", "Depth"]].filter(Boolean);
   const [colouring] = colourings.find(([one]) => one === params.colour) ?? colourings[0];
@@ -105,9 +114,9 @@ export function LinkMap({ crawl, params }) {
       <${Filter} label="At most" name="limit" options=${SIZES} params=${{ limit }} />
       <${Filter} label="Colour by" name="colour" options=${colourings} params=${{ colour: colouring }} />
     </div>
-    <${Loaded} from=${graph}>
+    <${Loaded} from=${library.data ? graph : library}>
       ${(data) => (data.pages.length
-        ? html`<${Drawing} name=${crawl.name} graph=${data} colouring=${colouring} />`
+        ? html`<${Drawing} cytoscape=${library.data.default} name=${crawl.name} graph=${data} colouring=${colouring} />`
         : html`<${Empty}>No page has been fetched yet.<//>`)}
     <//>`;
 }

@@ -151,14 +151,14 @@ export function Overview({ crawl, about }) {
       <div class="stack">
         <${Latest} crawl=${crawl} />
         ${status.focused && html`<${Learned} lines=${status.learned} />`}
-        <${Errors} crawl=${crawl} />
+        ${rules.length > 0 && html`<${Refused} rules=${rules} />`}
       </div>
       <div class="stack">
         <${Card} title="Up next" actions=${status.focused && html`<a href=${crawlLink(name, "review")}>Steer it</a>`}>
           <${Frontier} name=${name} links=${status.next} most=${ROWS} />
         <//>
         <${Hosts} crawl=${crawl} />
-        ${rules.length > 0 && html`<${Refused} rules=${rules} />`}
+        <${Errors} crawl=${crawl} />
       </div>
     </div>`;
 }

@@ -11,7 +11,7 @@ export function Pages({ crawl, params }) {
   const { focused } = crawl.status;
   const [kinds, filtersOf] = kindsOf(crawl.status);
   const orders = [...(focused ? JUDGED_ORDERS : []), ...ORDERS];
-  const { show, site, order = orders[0][0] } = params;
+  const { show, site, order = show === "failed" ? "newest" : orders[0][0] } = params;
   const nothing = html`<${Empty} icon="list" title="No such pages">${crawl.live ? "The crawl may yet find some." : "Try another filter."}<//>`;
   // The list is not read again after a mark, so that rows stay where the keyboard is.
   return html`

@@ -1,9 +1,9 @@
-import { count } from "../lib/format.js";
+import { count, number } from "../lib/format.js";
 import { change, pageLink } from "../lib/route.js";
 import { html, useEffect, useRef, useState } from "../lib/view.js";
 import { Button, submitting } from "../parts/controls.js";
 import { CategoryFilter, Filter, SiteFilter } from "../parts/filters.js";
-import { Paged } from "../parts/lists.js";
+import { Bar, Paged } from "../parts/lists.js";
 import { Address, Chips, labelKeys, titleOf, Verdict } from "../parts/pages.js";
 import { Empty } from "../parts/states.js";
 
@@ -46,6 +46,13 @@ const Filters = ({ crawl, params }) => html`
     <${Filter} label="Changed" name="since" options=${AGES} params=${params} />
   </div>`;
 
+/** A small catch-up is over before it could be read. */
+const Indexing = ({ indexing }) => indexing?.total > 200 && html`
+  <div class="card padded stack" role="status">
+    <p>${indexing.doing}: ${number(indexing.done)} of ${number(indexing.total)}. <span class="muted">Each page needs this only once.</span></p>
+    <${Bar} share=${indexing.done / indexing.total} />
+  </div>`;
+
 export function Search({ crawl, params }) {
   const { offset, ...query } = params;
   const [typed, setTyped] = useState(query.q ?? "");
@@ -72,11 +79,12 @@ export function Search({ crawl, params }) {
       <${Button} type="submit" class="primary large" icon="search">Search<//>
     </form>
     <${Filters} crawl=${crawl} params=${params} />
+    <${Indexing} indexing=${crawl.indexing} />
     <div class="card">
       ${query.q
         ? html`
           <${Paged} path="${crawl.path}/search" query=${query} params=${{ offset }} version=${crawl.edition} empty=${nothing}
-            waiting="Searching. The first search reads every page, so it takes longer.">${results}<//>`
+            waiting="Searching…">${results}<//>`
         : hints}
     </div>`;
 }

@@ -1,0 +1,54 @@
+"""Schemathesis: whatever is sent, the answer is as the schema says, and never a server error."""
+
+import hypothesis
+import pytest
+import schemathesis
+from hypothesis import HealthCheck, Phase
+from schemathesis.checks import not_a_server_error
+from schemathesis.specs.openapi import checks
+
+from lagotto.api.jobs import Job, Slot
+from lagotto.net.network import LiveNetwork
+from tests.support.articles import KEYWORD_TREE
+from tests.web.serving import TOKEN
+
+CHECKS = [not_a_server_error, checks.status_code_conformance, checks.response_schema_conformance]
+EXAMPLES = 12
+
+
+@pytest.fixture(autouse=True)
+def no_fetching(monkeypatch):
+    """Generated seeds and proxies name any host at all, so no job may run and no network be made."""
+    monkeypatch.setattr(Slot, "start", lambda slot, task, *rest: Job("0", task))
+    monkeypatch.setattr(LiveNetwork, "__init__", None)
+
+
+def steer(case, known):
+    """Random names and URLs would all end at 404, short of the code that is to be tried."""
+    for part in (case.path_parameters, case.query, case.body):
+        if isinstance(part, dict):
+            part.update({name: value for name, value in known.items() if name in part})
+
+
+def fuzz(operation, mode, known):
+    @hypothesis.given(operation.as_strategy(generation_mode=mode), hypothesis.strategies.booleans())
+    @hypothesis.settings(
+        max_examples=EXAMPLES, suppress_health_check=list(HealthCheck), phases=[Phase.generate]
+    )
+    def answer(case, steered):
+        steer(case, known if steered else {"name": "birds"})
+        case.call_and_validate(headers={"Authorization": f"Bearer {TOKEN}"}, checks=CHECKS)
+
+    answer()
+
+
+@pytest.mark.parametrize("mode", list(schemathesis.GenerationMode))
+def test_no_generated_request_gets_a_server_error(app, site, mode):
+    schema = schemathesis.openapi.from_url(f"{app.origin}/openapi.json")
+    known = {"name": "birds", "url": site.url + "wren", "text": KEYWORD_TREE, "category": "Birds"}
+    operations = [result.ok() for result in schema.get_all_operations()]
+    assert len(operations) > 40
+    for operation in operations:
+        takes_input = operation.query or operation.body
+        if takes_input or mode == schemathesis.GenerationMode.POSITIVE:
+            fuzz(operation, mode, known)
