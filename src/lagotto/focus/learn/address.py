@@ -9,6 +9,12 @@ _EXTENSION = re.compile(r"\.([a-zA-Z]\w{0,4})$")
 _DEEPEST = 5
 
 
+def form_of(title: str) -> str:
+    """How a name is written: `AA` for Claude Monet, `Aa` for Red kite, `A9` for Apollo 11."""
+    starts = (word[0] for word in title.split()[:4])
+    return "".join("A" if c.isupper() else "9" if c.isdigit() else "a" for c in starts)
+
+
 class Address:
     __slots__ = ("extension", "folders", "host", "name", "query")
 

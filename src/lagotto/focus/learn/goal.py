@@ -16,6 +16,9 @@ from lagotto.policy.targets import guess_type
 _REGEX_SYNTAX = re.compile(r"\\.|\[[^]]*]|\{[^}]*}|\(\?\w+[:)]")
 
 
+MEMBER = 0.0
+
+
 class Goal:
     def __init__(self, brief: Brief) -> None:
         settings = brief.settings
@@ -48,7 +51,8 @@ class Goal:
             return None
         rows = [self.model.embed(self.branches.wishes, 48)] if self.branches else []
         if (facets := Description(self._topic, self.model).facets) is not None:
-            rows.append(facets)
+            a, b = self.model.embed([self._topic, f"List of {self._topic}"], 256)
+            rows.append(facets + MEMBER * (b - a))
         return np.concatenate(rows) if rows else None
 
 

@@ -17,6 +17,7 @@ from lagotto.focus.learn.ranker import Floats, Ranker, logistic
 from lagotto.focus.learn.yields import Yields
 
 FLOOR, SUBJECT_FLOOR = 0.02, 0.15
+HUNT_STIFF = 30
 _RECENT = 500
 _BORROWED_FETCHES = 5.0
 """The most that a group counts for, when it comes from a crawl that was after something else."""
@@ -28,7 +29,7 @@ class LinkModel:
         self.yields, self.words, self.spellings = Yields(), WordContrast(), Spellings()
         priors = np.array([signal[:2] for signal in signals.SIGNALS.values()], np.float32)
         priors[:, 0] = list((signals.PRIOR if goal.has_subject else signals.HUNT).values())
-        self.ranker = Ranker(priors[:, 0], priors[:, 1])
+        self.ranker = Ranker(priors[:, 0], priors[:, 1] * (1 if goal.has_subject else HUNT_STIFF))
         self.names: Names | None = None
         self._floor = SUBJECT_FLOOR if goal.has_subject else FLOOR
         self._means = np.array([0, self._floor, self._floor])

@@ -9,12 +9,13 @@ from numpy.typing import NDArray
 
 from lagotto.core.records import Candidate, Link
 from lagotto.focus.judges.terms import term_list
-from lagotto.focus.learn.address import Address
+from lagotto.focus.learn.address import Address, form_of
 
 HOST, SECTION, UPPER, FOLDER, SIBLINGS, RUN, SOURCE, FOLDER_NAME, SHAPE, PLACE, ROUTE = range(11)
-GROUPS, WORDS = 11, 8
-NEIGHBOURS, SCENT, SOURCE_YIELD, CONTEXT, PAGE, LIKENESS, GUESS, ASIDE = range(8)
-FACTS = 8
+GROUPS, WORDS = 13, 8
+NEIGHBOURS, SCENT, SOURCE_YIELD, CONTEXT, PAGE, LIKENESS, GUESS = range(7)
+ASIDE, DEPTH, INSIDE, FOLDERS, CROWD = range(7, 12)
+FACTS = 12
 HUNDREDTHS = 100
 
 NOTE = np.dtype(
@@ -66,6 +67,7 @@ def keys_of(notes: Notes) -> Keys:
 
 
 def groups_of(link: Link, address: Address, origin: Origin, position: int) -> list[int]:
+    title = address.title()
     way, depth = address.seen_from(origin.address), len(address.folders)
     return [
         key(address.host),
@@ -75,24 +77,28 @@ def groups_of(link: Link, address: Address, origin: Origin, position: int) -> li
         key(f"siblings {origin.id} {link.tag_path} {way}"),
         origin.run(position),
         key(f"from {origin.address.folder()} {way == 'out'}"),
-        key(f"name {address.folder_name()}", True),
+        key(f"name {address.folder_name()}", True) if depth else 0,
         key(f"shape {address.shape()}", True),
         key(f"place {link.tag_path}", True),
         key(f"route {way} {origin.rich}", True),
+        key(f"form {form_of(title)}", True),
+        key(f"ending {title[-3:].lower()}", True),
     ]
 
 
 def describe(links: Sequence[tuple[Link, int]], origin: Origin) -> Notes:
     """New notes for links, each given with its position on the page."""
-    groups, words, aside = [], [], []
+    groups, words, aside, folders = [], [], [], []
     for link, position in links:
         address = Address(link.url)
         groups.append(groups_of(link, address, origin, position))
         terms = term_list(address.title())[:_NAME_WORDS] + term_list(link.anchor[:150])
         words.append([*dict.fromkeys(terms), *[0] * WORDS][:WORDS])
         aside.append(HUNDREDTHS * (address.seen_from(origin.address) not in ("beside", "down")))
+        folders.append(len(address.folders))
     notes = np.zeros(len(links), NOTE)
     if links:
+        notes["facts"][:, FOLDERS] = hundredths(np.log1p(folders) / 3)
         notes["groups"], notes["words"], notes["facts"][:, ASIDE] = groups, words, aside
         notes["format"] = int.from_bytes(_FORMAT, "little")
     return notes

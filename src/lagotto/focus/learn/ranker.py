@@ -17,6 +17,7 @@ class Ranker:
 
     def __init__(self, prior: Floats, stiffness: Floats) -> None:
         self.prior, self.weights, self._stiffness = prior.copy(), prior.copy(), stiffness * STIFF
+        self._stiffness[-1] = 0.05
         self.cases = np.zeros((MEMORY, len(prior) + 2), np.float32)
         """A ring of fetches: the signals that each had, then its worth and its weight."""
         self._count = np.zeros((), np.int64)

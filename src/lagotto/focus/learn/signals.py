@@ -36,11 +36,14 @@ SIGNALS = {
     "shape": _yield(0.2, "URLs of that shape"),
     "place": _yield(0.1, "links at that place in a page"),
     "route": _yield(0.3, "links that lead that way"),
+    "form": _yield(0.4, "names written like that"),
+    "ending": _yield(0.2, "names that end like that"),
     "words": _yield(0.5, "links with its words"),
     "tried host": Signal(-0.0, 8, "its site has been tried"),
     "tried folder": Signal(-0.1, 8, "its folder has been tried"),
     "tried name": Signal(-0.1, 8, "folders of that name have been tried"),
     "tried shape": Signal(-0.0, 8, "URLs of that shape have been tried"),
+    "tried siblings": Signal(0.0, 8, "the links in the same list have been tried"),
     "tried words": Signal(0.2, 8, "its words have been tried"),
     "parents": Signal(0.0, 4, "pages link to it"),
     "votes": Signal(0.5, 4, "wanted pages link to it"),
@@ -53,16 +56,20 @@ SIGNALS = {
     "likeness": Signal(5.0, 0.5, "its name is near in meaning to what you want", "its name is far from what you want"),
     "guess": Signal(5.0, 0.5, "its name is like those of wanted pages", "its name is like those of other pages"),
     "aside": Signal(0.3, 4, "it leaves its page's folder"),
+    "depth": Signal(0.0, 8, "it is many links from a seed"),
+    "inside": Signal(0.0, 8, "it is many links into its site"),
+    "folders": Signal(0.0, 8, "it is many folders down"),
+    "crowd": Signal(0.0, 8, "it is one of many links on its page"),
     "mention": Signal(0.7, 1, "it has words that you asked for"),
     "vocabulary": Signal(0.4, 1, "its words are common on wanted pages", "its words are common on other pages"),
     "bias": Signal(-3.0, 0.05, ""),
 }  # fmt: skip
 PRIOR = {k.replace(" ", "_"): s.prior for k, s in SIGNALS.items()}
-HUNT = PRIOR | dict(words=0.8, vocabulary=0.9, share=0.8, votes=0.1, tried_folder=-0.2)
+HUNT = PRIOR | dict(form=0.0, ending=0.0, words=0.8, vocabulary=0.9, share=0.8, votes=0.1, tried_folder=-0.2, source_yield=3.0, inside=0.0, depth=-4.0, bias=-0.5, tried_siblings=-0.1)
 GUESS = list(SIGNALS).index("guess")
 
 SHRINK = 1.5
-_TRIED = [n.HOST, n.FOLDER, n.FOLDER_NAME, n.SHAPE]
+_TRIED = [n.HOST, n.FOLDER, n.FOLDER_NAME, n.SHAPE, n.SIBLINGS]
 
 
 def lift(fetches: Floats, worth: Floats, usual: float) -> Floats:

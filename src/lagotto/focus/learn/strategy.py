@@ -1,5 +1,6 @@
 """The `learn` strategy: predicts what each link is worth, and learns from every fetch."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -22,7 +23,7 @@ GAMMA, STEPS, FAIL, FILES = 0.45, 4, 0.2, 3.0
 _LABEL = 4.0
 """A label counts for this many fetches."""
 _CHUNK = 4096
-LOG = None
+LEAST, ABROAD, CAP_S, CAP_H = 0.04, 0.3, 0.4, 0.9
 
 
 class Learn(Strategy):
@@ -146,7 +147,7 @@ class Learn(Strategy):
             self._goal.branches.found(self._goal.branches.of(visit.verdict.categories))
         step = Step(note.tobytes(), candidate.parent or 0, case, relevance, files, reward, reward)
         self._trail.add(visit.id, step)
-        self._pass_back(step)
+        self._pass_back(step, reward)
         return reward
 
     def _learn_words(self, visit: Visit, files: Sequence[Sighting], reward: float) -> float:
@@ -176,19 +177,23 @@ class Learn(Strategy):
 
     def _reassess(self, step: Step) -> None:
         step.reward = _reward(step.relevance, step.files)
-        self._revalue(step, step.reward)
-        self._pass_back(step)
+        self._pass_back(step, self._revalue(step))
 
-    def _pass_back(self, step: Step) -> None:
-        worth = step.reward
+    def _pass_back(self, step: Step, gain: float) -> None:
         for earlier in self._trail.path_back(step, STEPS):
-            if (worth := worth * GAMMA) > earlier.worth + 0.01:
-                self._revalue(earlier, worth)
+            if abs(gain) < LEAST:
+                return
+            same_site = earlier.note[:4] == step.note[:4]
+            earlier.beyond = max(0.0, earlier.beyond + gain * GAMMA * (1 if same_site else ABROAD))
+            step, gain = earlier, self._revalue(earlier)
 
-    def _revalue(self, step: Step, worth: float) -> None:
-        self._count(n.keys_of(np.frombuffer(step.note, n.NOTE)[0]), worth - step.worth, 0.0)
+    def _revalue(self, step: Step) -> float:
+        most = CAP_S if self._goal.has_subject else CAP_H
+        worth = step.reward + (1 - step.reward) * most * math.tanh(step.beyond / most)
+        gain, step.worth = worth - step.worth, worth
+        self._count(n.keys_of(np.frombuffer(step.note, n.NOTE)[0]), gain, 0.0)
         self._model.ranker.correct(step.case, worth)
-        step.worth = worth
+        return gain
 
     def _count(self, keys: n.Keys, worth: float, weight: float) -> None:
         self._model.count(keys, worth, weight)

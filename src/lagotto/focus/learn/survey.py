@@ -16,6 +16,7 @@ from lagotto.focus.learn.ranker import Floats
 from lagotto.focus.learn.trail import Trail
 
 SCENT = 0.5
+RICH, INHERIT = 0.2, 0.9
 _NEARBY = np.array([0.4, 0.6, 0.8, 1, 0, 1, 0.8, 0.6, 0.4])
 _MOST_PARENTS = 200
 _MEANS = [n.NEIGHBOURS, n.CONTEXT, n.PAGE]
@@ -67,9 +68,17 @@ class Survey:
         facts[:, n.SCENT] = np.maximum(facts[:, n.SCENT], scent)
         fetches, worth = self._model.yields.read(own["groups"][n.FOLDER : n.FOLDER + 1])
         foreign = notes["groups"][:, n.HOST] != n.key(origin.address.host)
+        richness = min(1.0, float(worth[0] / (fetches[0] + 1)) / RICH)
+        handed_down = INHERIT * int(own["facts"][n.SOURCE_YIELD]) / n.HUNDREDTHS
         facts[:, n.SOURCE_YIELD] = np.maximum(
-            facts[:, n.SOURCE_YIELD], foreign * (worth / (fetches + 1))
+            facts[:, n.SOURCE_YIELD], np.where(foreign, richness, handed_down)
         )
+        first = notes["parents"] == 0
+        inside = np.log1p(np.exp(3 * int(own["facts"][n.INSIDE]) / n.HUNDREDTHS)) / 3 * ~foreign
+        facts[:, n.INSIDE] = np.where(first, inside, np.minimum(inside, facts[:, n.INSIDE]))
+        facts[:, n.DEPTH] = np.log1p([c.depth for c in candidates]) / 3
+        crowd = np.log1p(len(positions)) / 5
+        facts[:, n.CROWD] = np.where(first, crowd, np.minimum(crowd, facts[:, n.CROWD]))
         notes["facts"] = n.hundredths(facts)
         counted = notes["parents"] < _MOST_PARENTS
         notes["parents"] += counted

@@ -21,6 +21,7 @@ _STORED = np.dtype(
         ("files", "<i4"),
         ("reward", "<f4"),
         ("worth", "<f4"),
+        ("beyond", "<f4"),
     ]
 )
 
@@ -36,7 +37,9 @@ class Step:
     """The new target files that it links to, less those that turned out to be none."""
     reward: float
     worth: float
-    """Its reward, or if that is more, the discounted reward of a page that it led to."""
+    """Its reward, and a part of `beyond`."""
+    beyond: float = 0.0
+    """The discounted worth of the pages that were found through it."""
 
 
 class Trail(OrderedDict[int, Step]):
@@ -53,7 +56,7 @@ class Trail(OrderedDict[int, Step]):
 
     def state(self) -> NDArray[Any]:
         rows = [
-            (page, s.note, s.parent, s.case, s.relevance, s.files, s.reward, s.worth)
+            (page, s.note, s.parent, s.case, s.relevance, s.files, s.reward, s.worth, s.beyond)
             for page, s in self.items()
         ]
         return np.array(rows, _STORED)

@@ -11,7 +11,7 @@ Floats = NDArray[np.float32]
 
 _BITS = 19
 _ROW = np.dtype([("key", "<u4"), ("fetches", "<f4"), ("worth", "<f4")])
-_MEMORY = np.array([0.95, 0.998], np.float32)
+_MEMORY = np.array([0.95, 0.9995], np.float32)
 """What one more fetch leaves of the earlier ones: in a site's groups, and in portable ones."""
 _ESTABLISHED = 4.0
 _WEAR = 0.8
