@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from contextlib import contextmanager
+from typing import NamedTuple
 
 from tests.support.needs import shared
 
@@ -20,3 +21,16 @@ def serve_web(name, log=None, latency=0):
             yield server.stdout.readline().strip()
         finally:
             server.terminate()
+
+
+class Logged(NamedTuple):
+    at: float
+    """When the request arrived."""
+    status: int
+    content_type: str
+    url: str
+
+
+def read_log(log):
+    rows = (line.split("\t") for line in log.read_text().splitlines())
+    return [Logged(float(at), int(status), kind, url) for at, status, kind, url in rows]
