@@ -18,7 +18,7 @@ EXAMPLES = 12
 
 @pytest.fixture(autouse=True)
 def no_fetching(monkeypatch):
-    """Generated seeds and proxies name any host at all, so no job may run and no network be made."""
+    """Generated seeds and proxies name any host at all, so no job runs and no network is made."""
     monkeypatch.setattr(Slot, "start", lambda slot, task, *rest: Job("0", task))
     monkeypatch.setattr(LiveNetwork, "__init__", None)
 

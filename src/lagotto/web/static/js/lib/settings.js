@@ -19,7 +19,31 @@ const LABELS = {
   per_ip: "Requests per IP address",
   ca_file: "Certificate file",
   auth: "User and password",
+  min_relevance: "Relevant from",
+  min_score: "Lowest link score",
+  max_depth: "Links deep",
+  max_path_depth: "Folders deep",
+  allow_private: "Private addresses",
+  allow_network: "Only these networks",
+  deny_network: "Never these networks",
+  keep_param: "Parameters to keep",
+  drop_param: "Parameters to drop",
+  not_trap: "Never a trap",
+  concurrency: "Requests in all",
 };
+/** In place of the command line's names for kinds of values. */
+const EXAMPLES = {
+  TIME: "such as 10m",
+  SIZE: "such as 50MB",
+  TYPES: "such as pdf, mp3",
+  PATTERN: "such as */archive/*",
+  REGEX: "a regular expression",
+  CIDR: "such as 192.0.2.0/24",
+  SECRET: "env:VARIABLE",
+  "URL|FILE": "an address or a file",
+  "NAME=SECRET": "NAME=env:VARIABLE",
+};
+const BEFORE_ADDRESS = /[,;]?[ \t]+(?=(?:https?|ftp):\/\/)/g;
 const NUMERIC = /^\d{1,15}(\.\d+)?$/;
 const NUMBERS = ["N", "0..1", "SECONDS", "SIZE", "TIME"];
 
@@ -36,7 +60,7 @@ export const labelOf = (name) =>
 
 export function placeholderOf({ default: value, metavar }) {
   if (typeof value === "number") return metavar === "SIZE" ? size(value) : String(value);
-  return { N: "", TEXT: "", TIME: "such as 10m", SIZE: "such as 2GB" }[metavar] ?? metavar;
+  return EXAMPLES[metavar] ?? (/^[A-Z|_]+$/.test(metavar) ? "" : metavar);
 }
 
 export function toForm(settings) {
@@ -48,7 +72,7 @@ export function toForm(settings) {
 function valueOf(setting, typed) {
   if (typeof typed === "boolean") return typed || null;
   if (!typed?.trim()) return null;
-  if (Array.isArray(setting.default)) return lines(typed);
+  if (Array.isArray(setting.default)) return lines(typed.replace(BEFORE_ADDRESS, "\n"));
   return NUMBERS.includes(setting.metavar) && NUMERIC.test(typed) ? Number(typed) : typed.trim();
 }
 

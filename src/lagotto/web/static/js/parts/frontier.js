@@ -37,16 +37,19 @@ function Movement({ from, to }) {
 /** The links that go next. With `before`, an earlier list, each shows how far it has moved. */
 export function Frontier({ name, links, before, most }) {
   if (!links.length) return html`<${Empty}>No link is waiting.<//>`;
-  const earlier = before?.map((link) => link.url);
+  // Links that have left the list, as by being fetched, lift the others without reordering them.
+  const urls = links.map((link) => link.url);
+  const earlier = before?.map((link) => link.url).filter((url) => urls.includes(url));
+  const stayed = urls.filter((url) => earlier?.includes(url));
   return html`
     <ol class="rows frontier">
-      ${links.slice(0, most).map(({ url, score, reasons }, place) => html`
+      ${links.slice(0, most).map(({ url, score, reasons }) => html`
         <li key=${url}>
           <div class="page-name">
             <a href=${pageLink(name, url)}><${Address} url=${url} /></a>
             <${Reasons} reasons=${chief(reasons)} />
           </div>
-          ${earlier && html`<${Movement} from=${earlier.indexOf(url)} to=${place} />`}
+          ${earlier && html`<${Movement} from=${earlier.indexOf(url)} to=${stayed.indexOf(url)} />`}
           <span class="score" title="The link’s score">${scoreText(score)}</span>
         </li>`)}
     </ol>`;

@@ -1,6 +1,6 @@
 // Marking pages, the judge's least certain first, with the frontier beside them.
 import { useAction, useData } from "../lib/data.js";
-import { count, number, percent } from "../lib/format.js";
+import { number, percent } from "../lib/format.js";
 import { useKeys } from "../lib/keys.js";
 import { link } from "../lib/route.js";
 import { html, useState } from "../lib/view.js";
@@ -26,11 +26,8 @@ function Question({ crawl, page, busy, answer, skip }) {
     </div>`;
 }
 
-function Marked({ crawl, url }) {
-  const { data: page } = useData(`${crawl.path}/page`, { url }, { version: crawl.version });
-  return page && html`
-    <li onKeyDown=${labelKeys}><${PageName} name=${crawl.name} page=${page} /><${Verdict} crawl=${crawl} page=${page} /></li>`;
-}
+const Marked = ({ crawl, page }) => html`
+  <li onKeyDown=${labelKeys}><${PageName} name=${crawl.name} page=${page} /><${Verdict} crawl=${crawl} page=${page} /></li>`;
 
 function Reviewing({ crawl }) {
   const { name, status } = crawl;
@@ -48,11 +45,11 @@ function Reviewing({ crawl }) {
       const again = html`<${Button} onClick=${() => { setSkipped(0); setAsked(asked + 1); }}>Look again<//>`;
       return html`<${Empty} icon="review" title="Nothing to review" action=${again}>You have seen every page so far.<//>`;
     }
-    const waiting = busy || doubtful.loading || marked.includes(page.url);
+    const waiting = busy || doubtful.loading || marked.some(({ url }) => url === page.url);
     async function label(relevant) {
       await sendLabel(crawl, page.url, relevant);
       setBefore(status);
-      setMarked([page.url, ...marked]);
+      setMarked([{ ...page, label: relevant }, ...marked]);
       setAsked(asked + 1);
     }
     return html`<${Question} crawl=${crawl} page=${page} busy=${waiting}
@@ -60,7 +57,7 @@ function Reviewing({ crawl }) {
       skip=${() => waiting || setSkipped(skipped + 1)} />`;
   }
 
-  const effect = before && `${count(status.finds, "page")} count as relevant now, and ${number(before.finds)} did before your last mark.`;
+  const effect = before && `Relevant pages: ${number(before.finds)} before your last mark, ${number(status.finds)} now.`;
   return html`
     <div class="halves uneven">
       <div class="stack">
@@ -69,7 +66,7 @@ function Reviewing({ crawl }) {
         <//>
         ${marked.length > 0 && html`
           <${Card} title="Your marks" note=${effect}>
-            <ul class="rows">${marked.slice(0, 5).map((url) => html`<${Marked} key=${url} crawl=${crawl} url=${url} />`)}</ul>
+            <ul class="rows">${marked.slice(0, 5).map((page) => html`<${Marked} key=${page.url} crawl=${crawl} page=${page} />`)}</ul>
           <//>`}
       </div>
       <${Card} title="Up next" note=${before ? "Arrows show what moved after your last mark." : "The best links waiting. Your marks reorder them."}>

@@ -1,7 +1,7 @@
 // Trying a category tree on the pages of a crawl, or on a few that are fetched for the purpose.
 import { crawlPath, request } from "../lib/api.js";
 import { useAction, useData } from "../lib/data.js";
-import { count } from "../lib/format.js";
+import { count, sentence } from "../lib/format.js";
 import { crawlLink, go } from "../lib/route.js";
 import { freeName } from "../lib/settings.js";
 import { isLive } from "../lib/states.js";
@@ -18,7 +18,7 @@ function Sample({ name, pages }) {
     <li key=${page.url}>
       <div class="grow">
         <${PageName} name=${name} page=${page} />
-        <span class="reasons">${page.categories[0]?.evidence}</span>
+        <span class="reasons">${sentence(page.categories[0]?.evidence ?? "")}</span>
       </div>
       <div class="chips end">
         ${page.categories.map(({ path }) => html`<span class="chip good">${path.split("/").at(-1)}</span>`)}
