@@ -360,7 +360,7 @@ def test_c41_a_session_id_does_not_make_a_new_page(visit, link):
 def test_c42_a_growing_path_is_cut(visit, link):
     site, crawl = visit({"*": lambda hit: page(link, text=hit.path)}, "/p/")
     assert len(site.paths) <= (32 if link == "1/" else 5)
-    assert crawl.why(site.origin + site.paths[-1] + link).rule.startswith("growing path")
+    assert crawl.why(site.origin + site.paths[-1] + link).rule.startswith("trap, growing path")
 
 
 def test_c43_an_endless_calendar_is_cut_and_the_real_pages_are_fetched(visit):
@@ -373,7 +373,8 @@ def test_c43_an_endless_calendar_is_cut_and_the_real_pages_are_fetched(visit):
     site, crawl = visit({**real, "*": month}, "/0")
     assert set(real) < set(site.paths) and len(site.paths) < 120
     status = crawl.status()
-    assert status.ended == "exhausted" and [rule[:9] for rule in status.refused] == ["calendar:"]
+    assert status.ended == "exhausted"
+    assert [rule.partition(":")[0] for rule in status.refused] == ["trap, calendar"]
 
 
 def test_c44_a_stopped_crawl_goes_on_with_the_rest_of_a_sitemap(visit, out):

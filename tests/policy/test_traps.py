@@ -42,7 +42,7 @@ def explore(serve, out):
 def cuts(crawl):
     status = crawl.status()
     assert status.ended == "exhausted"
-    return {rule.partition(":")[0] for rule in status.refused}
+    return {rule.partition(":")[0].removeprefix("trap, ") for rule in status.refused}
 
 
 def calendar_site(address, days=31, names=calendar.month_name, noise=str, day_links=False):
@@ -128,7 +128,8 @@ def test_a_dated_archive_is_not_cut(explore, post):
 def test_real_pages_whose_numbers_are_no_years_are_not_a_calendar(address):
     traps = Traps(Settings())
     for number in range(4000, 4300):
-        assert traps.refusal(url := f"http://a.org{address.format(number)}") == ""
+        url = f"http://a.org{address.format(number)}"
+        assert traps.refusal(url) == ""
         traps.observe(url, Document(text=word(number)), None, False)
 
 

@@ -78,7 +78,7 @@ class Traps:
             named = any(match(url) and not match("http://a/") for match in self._exempt)
             return "" if named else "logout link: it would end the session"
         reason = growth(url) or self._learned_refusal(url)
-        return reason if reason and not any(match(url) for match in self._exempt) else ""
+        return f"trap, {reason}" if reason and not any(m(url) for m in self._exempt) else ""
 
     def _learned_refusal(self, url: str) -> str:
         if twin := self._aliases.fetched_twin(url):
