@@ -7,8 +7,11 @@ import sys
 import zlib
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import lagotto
+from lagotto.extract import markup_limits
 from tests.support.documents import html, pdf
 from tests.support.server import Reply, page
 
@@ -99,3 +102,13 @@ def test_the_crawl_marks_such_pages_and_goes_on(serve, out):
     marked = [found.url for found in crawl.pages() if found.truncated]
     assert marked == [site.origin + path for path in routes]
     assert site.paths[-1] == "/next" and sum(crawl.status().refused.values()) == 1
+
+
+TAGS = ["<div>", "</div>", "<b>", "</b>", "<p>", "</p>", "<li>", "<br>", "<i c='>'>", "</i>", "x"]
+
+
+@given(st.lists(st.sampled_from([*TAGS, "<!--", "-->", "<script>", "</script>"]), max_size=6))
+@settings(max_examples=40)
+def test_a_page_that_passes_for_tidy_breaks_no_limit(pieces):
+    html = "".join(pieces).encode() * 2_500
+    assert not markup_limits._is_tidy(html) or markup_limits._Tamer(html).run() == (html, "")

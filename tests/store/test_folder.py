@@ -16,7 +16,7 @@ def test_the_warc_holds_each_exchange_as_it_was_sent(serve, out):
         "/": page("/hop", "/cut"),
         "/hop": redirect("/packed"),
         "/packed": Reply(packed, headers={"Content-Encoding": "gzip"}),
-        "/cut": Raw(b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nContent-Length: 99\r\n\r\nhalf"),
+        "/cut": Raw(b"HTTP/1.1 200 -\r\nContent-Type: text/html\r\nContent-Length: 99\r\n\r\nhalf"),
     })  # fmt: skip
     crawl = lagotto.crawl(site.url, out, delay=0, retries=0)
     found = warc_records(out)

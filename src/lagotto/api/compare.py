@@ -68,7 +68,7 @@ def compare(
         check_plot(Path(plot).expanduser())
     if label and not labels:
         raise UsageError("--label picks from a label file. Add --labels FILE.", "label")
-    wanted = read_wanted(labels, label) if labels else None
+    wanted = read_wanted(os.fspath(labels), label) if labels else None
     choices = _named(strategies)
     given = [recording] if isinstance(recording, str | os.PathLike) else recording
     sources = [Path(source).expanduser() for source in given]

@@ -49,6 +49,7 @@ class Network(Protocol):
 
     def wake(self) -> None:
         """Make `poll` return now. Safe from any thread."""
+        return None
 
     def trust(self, url: str) -> None:
         """The user named this URL, so its host may be private, or its folder be read."""

@@ -201,7 +201,7 @@ class Settings:
         return TOKEN if name == "mozilla" or TOKEN in self.agent.lower() else name
 
     def updated(self, values: Mapping[str, object]) -> "Settings":
-        """A copy with checked values. None, or `none` for a limit or a rule, puts the default back."""
+        """A copy with checked values. None, or `none` for a limit or a rule, is the default."""
         named = {key.replace("-", "_"): value for key, value in values.items()}
         return dataclasses.replace(self, **{n: _parse(n, value) for n, value in named.items()})
 

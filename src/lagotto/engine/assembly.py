@@ -220,12 +220,6 @@ class _NoNetwork(Network):
     def poll(self, timeout: float) -> list[Response]:
         return []
 
-    def wake(self) -> None:
-        pass
-
-    def trust(self, url: str) -> None:
-        pass
-
     def close(self) -> None:
         pass
 

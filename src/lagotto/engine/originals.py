@@ -11,9 +11,11 @@ from lagotto.policy.params import Params
 from lagotto.store import records
 from lagotto.store.writer import Writer
 
+# Only a page's latest version can be an original, and not of the version that replaces it.
 _LOOK_UP = """
     SELECT key, seq, url_id, fingerprint, digest
-    FROM fingerprints JOIN fetches ON seq = fingerprints.fetch WHERE key IN ({})"""
+    FROM fingerprints CROSS JOIN fetches ON seq = fingerprints.fetch
+    CROSS JOIN urls ON id = url_id AND urls.fetch = seq WHERE url_id != ? AND key IN ({})"""
 
 
 def _keys(reading: Reading) -> Sequence[int]:
@@ -35,14 +37,14 @@ class Originals:
         """The id of the page's original, or else the keys to `remember` it by."""
         keys, own = _keys(reading), reading.fingerprint
         query = _LOOK_UP.format(",".join("?" * (len(keys) + 1)))
-        filed = {row[0]: row[1:] for row in self._store.db.execute(query, (id, *keys))}
+        filed = {row[0]: row[1:] for row in self._store.db.execute(query, (id, id, *keys))}
         canonical = canonical_of(url, reading.document)
         if id in filed and not canonical:
             self._demote(filed[id][0], id)
             return None, list(keys)
         for _, other, fingerprint, digest in (filed[key] for key in keys if key in filed):
             alike = same_page(own.data, fingerprint) if own and fingerprint else False
-            if other != id and (alike or digest == reading.digest):
+            if alike or digest == reading.digest:
                 return other, []
         unclaimed = [key for key in keys if key not in filed]
         if not canonical:

@@ -39,11 +39,10 @@ def _pack(readings: list[Reading]) -> bytes:
 
 
 def _unpack(message: bytes) -> list[Reading]:
-    readings: list[Reading]
     readings, links = pickle.loads(message)
     for reading, rows in zip(readings, links, strict=True):
         reading.document.links.extend([tuple.__new__(Link, row) for row in rows])
-    return readings
+    return list(readings)
 
 
 class ReaderProcess:

@@ -9,6 +9,7 @@ from lagotto.core.records import Headers, Request, Response, Visit
 from lagotto.core.urls import host_of
 from lagotto.engine.extension import Extension
 from lagotto.engine.job import Job
+from lagotto.engine.refresh_copies import release_copies
 from lagotto.extract.changes import content_of, really_differ, watched_lines
 from lagotto.policy.duds import BOT_CHECK
 from lagotto.store import records, versions
@@ -227,6 +228,10 @@ class Revisits(Extension):
         self.sent += bool(job.tries)
         if outcome == Outcome.GONE and not versions.is_present(old):
             outcome = Outcome.STILL_GONE
+        if outcome == Outcome.GONE:
+            release_copies(self._store, old, None)
+        elif outcome == Outcome.CHANGED:
+            release_copies(self._store, old, versions.version(self._store, after))
         self._log(url_id, outcome, old.seq, after, note)
 
     def _log(
