@@ -27,6 +27,8 @@ class Cost(NamedTuple):
 def measure(command, allowed=(0,), **environment):
     began = time.perf_counter()
     variables = os.environ | {"BENCHMARK_SKIPPED": SKIPPED} | environment
+    # Every crawler may keep its compiled modules, as it does when installed.
+    variables.pop("PYTHONDONTWRITEBYTECODE", None)
     child = subprocess.Popen(list(map(str, command)), env=variables, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(child.pid, 0)
     child.returncode = os.waitstatus_to_exitcode(status)

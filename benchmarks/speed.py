@@ -61,12 +61,10 @@ def report(rounds, names):
     print("|---|---|---|---|---|")
     for name in names:
         pages, cpu, rate, memory = zip(*(results[name] for results in rounds), strict=True)
-        print(
-            f"| {name} | {max(pages):,} | {spread(cpu)} | {spread(rate, ',.0f')} | {max(memory):.0f} |"
-        )
-    print(
-        "\n| Lagotto over | Pages per CPU-second | Pages a second | Peak memory |\n|---|---|---|---|"
-    )
+        cells = (name, f"{max(pages):,}", spread(cpu), spread(rate, ",.0f"), f"{max(memory):.0f}")
+        print(f"| {' | '.join(cells)} |")
+    print("\n| Lagotto over | Pages per CPU-second | Pages a second | Peak memory |")
+    print("|---|---|---|---|")
     for name in names[1:]:
         pairs = [(results["Lagotto"], results[name]) for results in rounds]
         ratios = [(its[1] / ours[1], ours[2] / its[2], ours[3] / its[3]) for ours, its in pairs]

@@ -1,0 +1,90 @@
+"""What a crawl costs with a topic, at ten times the size, and against slow servers.
+
+    python -m benchmarks.scale [topic] [bfs] [learn] [search] [latency] [--pages 500000]
+
+All of it runs on the test webs in ../shared, behind their proxy on loopback.
+"""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+from benchmarks.measuring import LAGOTTO, lines_in, measure, peer, spread
+from tests.support.webs import BREAD, serve_web
+
+HAYSTACK = ["http://start.example/", "--scope", "web"]
+HUNT = {"bfs": [], "learn": ["--target-type", "mp3"]}
+TOPIC_PAGES = 4000
+
+
+def crawl(folder, proxy, pages, *options):
+    common = ["--out", folder, "--proxy", proxy, "--delay", 0, "--max-pages", pages, "--quiet"]
+    return measure([*LAGOTTO, "crawl", *options, *common])
+
+
+def topic(scratch, _, rounds=3):
+    ours, theirs = [], []
+    with serve_web("encyclopedia") as proxy:
+        for number in range(rounds):
+            cost = crawl(scratch / str(number), proxy, TOPIC_PAGES, BREAD, "--topic", "birds")
+            ours.append(1000 * cost.cpu / TOPIC_PAGES)
+            command = [*peer("scrapy"), scratch / "rows", BREAD]
+            cost = measure(command, BENCHMARK_PROXY=proxy, BENCHMARK_PAGES=str(TOPIC_PAGES))
+            theirs.append(1000 * cost.cpu / lines_in(scratch / "rows"))
+    print(f"CPU a page, ms: Lagotto with a topic {spread(ours)}, Scrapy {spread(theirs)}")
+    print(f"Ratio: {spread(a / b for a, b in zip(ours, theirs, strict=True))}")
+
+
+def growth(strategy):
+    def run(scratch, most):
+        print(f"| `{strategy}` | CPU a page, ms | Peak memory, MB | `resume` | `status` |")
+        print("|---" * 5 + "|")
+        for pages in (most // 10, most):
+            folder = scratch / str(pages)
+            with serve_web("haystack") as proxy:
+                cost = crawl(folder, proxy, pages, *HAYSTACK, *HUNT[strategy])
+                resume = measure([*LAGOTTO, "resume", folder, "--max-pages", pages + 1, "--quiet"])
+            status = measure([*LAGOTTO, "status", folder])
+            figures = f"{1000 * cost.cpu / pages:.2f} | {cost.memory:.0f}"
+            times = f"{resume.wall:.2f} s | {status.wall:.2f} s"
+            print(f"| {pages:,} pages | {figures} | {times} |", flush=True)
+
+    return run
+
+
+def search(scratch, most):
+    for pages in (most // 100, most // 10):
+        with serve_web("haystack") as proxy:
+            crawl(scratch / str(pages), proxy, pages, *HAYSTACK)
+        command = [*LAGOTTO, "search", scratch / str(pages), "home", "--limit", 1]
+        first, second = measure(command), measure(command)
+        print(f"{pages:,} pages: indexing {first.wall:.0f} s, then a search {second.wall:.2f} s")
+
+
+def latency(scratch, most):
+    rates, pages = [], most // 5
+    for seconds in (0, 0.2):
+        with serve_web("haystack", latency=seconds) as proxy:
+            cost = crawl(scratch / str(seconds), proxy, pages, *HAYSTACK, "--concurrency", 1000)
+        rates.append(pages / cost.wall)
+    share = rates[1] / min(5000, rates[0])
+    print(f"Pages a second: {rates[0]:,.0f} at once, {rates[1]:,.0f} after 200 ms: {share:.0%}")
+
+
+PARTS = {"topic": topic, **{s: growth(s) for s in HUNT}, "search": search, "latency": latency}
+
+
+def main():
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("parts", nargs="*", choices=[*PARTS, []])
+    parser.add_argument("--pages", type=int, default=500_000, help="the larger crawl's size")
+    arguments = parser.parse_args()
+    for name in arguments.parts or PARTS:
+        with tempfile.TemporaryDirectory() as scratch:
+            PARTS[name](Path(scratch), arguments.pages)
+
+
+if __name__ == "__main__":
+    main()
