@@ -354,3 +354,33 @@ def test_a_round_says_why_pages_failed(site, out):
     crawl = site.crawl(out)
     site.pages["/p1"] = site.pages["/p2"] = text("no", 403)
     assert crawl.refresh("100%", new_share="12.5%").faults == {"HTTP 403": 2}
+
+
+TWIN = page(title="Twin", text="The aardvark digs for termites at night.")
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [text("", 410), redirect("/p2", 301), page(title="Other", text="Now about anteaters.")],
+    ids=["gone", "moved", "changed"],
+)
+def test_a_duplicate_takes_over_from_its_original(site, out, reply):
+    site.pages |= dict.fromkeys(("/p1", "/p2", "/p3"), TWIN)
+    crawl = site.crawl(out)
+    assert matches(crawl, "aardvark") == [site.url("/p1")]
+    site.pages["/p1"] = reply
+    crawl.refresh("100%")
+    assert matches(crawl, "aardvark") == [site.url("/p2")]
+    assert crawl.page(site.url("/p3")).duplicate_of == site.url("/p2")
+    assert crawl.status().duplicates == 1
+
+
+def test_a_page_at_a_new_address_is_no_duplicate_of_the_one_that_is_gone(site, out):
+    site.pages["/p1"] = TWIN
+    crawl = site.crawl(out)
+    del site.pages["/p1"]
+    crawl.refresh("100%")
+    site.put("/moved", TWIN)
+    site.edit("/p2", "It has moved.", "/moved")
+    crawl.refresh(20)
+    assert matches(crawl, "aardvark") == [site.url("/moved")]

@@ -135,6 +135,7 @@ CREATE TABLE fetches (
     summary BLOB NOT NULL
 );
 CREATE INDEX versions ON fetches (url_id);
+CREATE INDEX copies ON fetches (duplicate_of) WHERE duplicate_of IS NOT NULL;
 CREATE INDEX finds ON fetches (seq) WHERE relevant;
 CREATE INDEX by_relevance ON fetches (relevance DESC, seq, relevant);
 CREATE INDEX failures ON fetches (seq) WHERE error != '';
