@@ -70,8 +70,9 @@ def _is_address(cell: str) -> bool:
 def _cells(line: str, table: str | None) -> list[str]:
     """A line's cells. A comma may be part of a URL, so it divides only in a table."""
     line = re.sub(r"\s+#(\s.*)?$", "", line)
-    if "\t" in line or table:
-        return next(csv.reader([line], delimiter="\t" if "\t" in line else table or ","), [])
+    if marks := "\t" * ("\t" in line) + (table or ""):
+        readings = (next(csv.reader([line], delimiter=mark), []) for mark in marks)
+        return next((cells for cells in readings if any(map(_is_address, cells))), [])
     first, *others = re.split(r"[,;\s]+(?=[\"']?(?:https?|ftp)://)", line)
     return [cell.rstrip(",;") for cell in (first, *others)]
 
