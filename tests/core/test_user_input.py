@@ -53,7 +53,7 @@ def test_a_password_in_a_seed_is_refused_without_being_shown():
         f"{A}\tfirst\n{B}\tsecond\n".encode(),
         f'"{A}","first"\n"{B}","second"\n'.encode(),
         f"{A} {B}\n".encode(),
-        f"name,url\nA\ttab,{A}\nOther,{B}\n".encode(),
+        f'name,url\nA\ttab,"{A}"\nOther,{B}\n'.encode(),
     ],
 )
 def test_a_seed_list_reads_alike_however_it_was_saved(tmp_path, content):
