@@ -136,7 +136,8 @@ class Ranking(CrawlBase):
         return members
 
     def _relevances(self) -> dict[int, float]:
-        query = "SELECT url_id, relevance FROM pages WHERE relevance > 0 AND status / 100 = 2"
+        # The + keeps SQLite from reading nearly every row by way of an index.
+        query = "SELECT url_id, relevance FROM pages WHERE +relevance > 0 AND status / 100 = 2"
         if not (relevances := dict(self._folder.db.execute(query))):
             raise LagottoError(
                 "No page has any relevance. It comes from a crawl with --topic, --like, "
