@@ -133,12 +133,19 @@ class Writer(Folder):
         self._db.execute("REPLACE INTO models VALUES (?, ?)", (name, data))
 
     def set_arrays(self, name: str, arrays: Arrays) -> None:
-        if arrays:
-            import numpy as np
+        """Store a model as an .npz file. NumPy's own writer compresses slowly or not at all."""
+        if not arrays:
+            return
+        import zipfile
 
-            file = io.BytesIO()
-            np.savez(file, allow_pickle=False, **arrays)
-            self.set_blob(name, file.getvalue())
+        import numpy as np
+
+        file = io.BytesIO()
+        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            for key, array in arrays.items():
+                with archive.open(f"{key}.npy", "w", force_zip64=True) as member:
+                    np.save(member, array, allow_pickle=False)
+        self.set_blob(name, file.getvalue())
 
     def add_fetch(self, fetch: Fetch, links: tuple[bytes, bytes] | None) -> int:
         """Insert a version with its packed links, and return its `seq`."""
