@@ -157,6 +157,7 @@ class Ray(Service):
         "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
         "RAY_USAGE_STATS_ENABLED": "0",
         "RAY_AUTH_TOKEN": PASSWORD,
+        "RAY_worker_niceness": "0",  # Or other tests would starve the workers.
         "AWS_EC2_METADATA_DISABLED": "true",
     }
 

@@ -14,14 +14,12 @@ from lagotto.cluster.exchange import Exchange
 from lagotto.cluster.gauge import Gauge
 from lagotto.cluster.lease import Lease
 from lagotto.cluster.models import unpack_arrays
-from lagotto.cluster.packing import unpack
-from lagotto.cluster.parcels import Parcel, Sender
+from lagotto.cluster.parcels import Parcel, Sender, Trails
 from lagotto.cluster.sync import Delivery, Orders, Report, sync
 from lagotto.core.protocols import Stale
 from lagotto.core.tally import Tally
 from lagotto.engine.extension import Extension
 from lagotto.engine.loop import Engine
-from lagotto.store.folder import UrlRow
 from lagotto.store.schema import warc_path
 
 _SYNC_INTERVAL = 0.2
@@ -107,7 +105,7 @@ class Courier(Extension):
         store.warc.next_file()
         for table in ("warcs", "links", "claims", "edits", "progress"):
             store.db.execute(f"DELETE FROM {table}")
-        parcel = self._uploader.submit(self._send, batch)
+        parcel = self._uploader.submit(self._send, batch, self._exchange.take_trails())
         self._uploads.append(_Upload(parcel, dataclasses.replace(self._totals), self._consumed))
         self._consumed, self._cut_at = [], time.monotonic()
 
@@ -137,8 +135,8 @@ class Courier(Extension):
     def _has_news(self) -> bool:
         return bool(self._consumed or self._warnings) or changes.pending(self.engine.store.db)
 
-    def _send(self, batch: Batch) -> Parcel:
-        parcel = self._sender.send(batch)
+    def _send(self, batch: Batch, trails: Trails) -> Parcel:
+        parcel = self._sender.send(batch, trails)
         for segment in batch.segments:
             warc_path(self._sender.folder, segment.warc).unlink()
         self.engine.network.wake()
@@ -186,7 +184,7 @@ class Courier(Extension):
         if orders.weights:
             self._adopt(*orders.weights)
         for id, partition, data in orders.inbox:
-            self._exchange.admit(partition, map(UrlRow._make, unpack(data)))
+            self._exchange.admit(partition, data)
             self._consumed.append(id)
 
     def _adopt(self, version: int, weights: bytes) -> None:

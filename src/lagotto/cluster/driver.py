@@ -133,7 +133,7 @@ class Driver(Extension):
 
     def before_commit(self) -> None:
         store = self._store
-        if store.meta("ended") and self.engine.running:
+        if store.meta("ended") and self.engine.running and not self._ended:
             last_held = self._survey.partitions
             self._close_round()
             self._look_around()
@@ -195,7 +195,8 @@ class Driver(Extension):
     def _publish_changes(self) -> None:
         batch = self._collector.ledger.cut()
         everything = range(len(self._partitioner.layout()))
-        parcel = Sender(self._shared, self._partitioner, self._store.path, everything).send(batch)
+        sender = Sender(self._shared, self._partitioner, self._store.path, everything)
+        parcel = sender.send(batch, {})
 
         def commit(connection: Connection) -> None:
             if not connection.execute("SELECT FROM batches WHERE name = %s", [batch.name]).rowcount:

@@ -1,12 +1,14 @@
 """Links that cross between workers, as a worker's engine meets them."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 
+from lagotto.cluster.packing import unpack
+from lagotto.cluster.parcels import Trails
 from lagotto.cluster.partitions import Partitioner
-from lagotto.core.records import Candidate, Response
+from lagotto.core.records import Candidate, Response, Visit
 from lagotto.core.urls import host_of, url_id
 from lagotto.engine.extension import Extension
-from lagotto.engine.job import Job
+from lagotto.engine.job import MAX_REDIRECTS, Job
 from lagotto.engine.loop import Engine
 from lagotto.store.folder import UrlRow
 from lagotto.store.schema import State
@@ -20,6 +22,8 @@ class Exchange(Extension):
     def __init__(self, engine: Engine, partitioner: Partitioner, owned: Collection[int]) -> None:
         super().__init__(engine)
         self._partitioner, self._owned = partitioner, owned
+        self._trails_in: Trails = {}
+        self._trails_out: Trails = {}
         engine.discovery.keep = self._keep
 
     def _is_mine(self, host: str) -> bool:
@@ -43,6 +47,11 @@ class Exchange(Extension):
         if discovery.scope.barred(url) or discovery.refusal(url, origin.purpose):
             return False
         id = url_id(url)
+        trail = [*self._trails_in.pop(origin.id, []), origin.id, *(c.id for c in job.claimed)]
+        if id in trail or len(trail) > MAX_REDIRECTS:
+            response.error = "redirects from site to site without an end"
+            self.engine.traffic.deliver(job, response)
+            return True
         state, note = self.engine.frontier.queue.states([id]).get(id, (None, None))
         if state != State.FOREIGN:
             if state is not None:
@@ -50,14 +59,24 @@ class Exchange(Extension):
             link = Candidate(id, url, host_of(url), origin.depth, origin.parent, origin.order)
             link.score, link.features, link.purpose = origin.score, origin.features, origin.purpose
             self._keep([link])
+            self._trails_out[id] = trail
         job.hops.append(response)
         self.engine.recorder.alias(job, id, url)
         return True
 
-    def admit(self, partition: int, rows: Iterable[UrlRow]) -> None:
+    def visited(self, visit: Visit, response: Response) -> None:
+        self._trails_in.pop(visit.candidate.id, None)
+
+    def take_trails(self) -> Trails:
+        """Those of the links that the next batch will take."""
+        trails, self._trails_out = self._trails_out, {}
+        return trails
+
+    def admit(self, partition: int, post: bytes) -> None:
         """Queue the links that another worker has sent, unless they are known."""
         frontier, discovery = self.engine.frontier, self.engine.discovery
-        links = {row.id: row.candidate() for row in rows}
+        rows, trails = unpack(post)
+        links = {row.id: row.candidate() for row in map(UrlRow._make, rows)}
         known, new = frontier.queue.states(list(links)), []
         for id, link in links.items():
             self._partitioner.note(link.host, partition)
@@ -67,6 +86,8 @@ class Exchange(Extension):
                     discovery.withdraw(state, note)
                 new.append(discovery.candidate(link.url, link.purpose, link.depth, link.parent, id))
                 new[-1].features = link.features
+                if id in trails:
+                    self._trails_in[id] = trails[id]
             elif (queued := frontier.window.get(id)) and link.depth < queued.depth:
                 queued.depth, queued.parent = link.depth, link.parent
                 frontier.update([queued])

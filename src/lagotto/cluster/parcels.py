@@ -19,6 +19,8 @@ from lagotto.store.schema import PURPOSES, State
 FIREWALL = "firewall: another worker has the host"
 _SEED = PURPOSES.index("seed")
 _TURNED_AWAY = (State.REFUSED, State.PASSED)
+Trails = dict[int, list[int]]
+"""For a link that is a redirect's target: the URLs that led to it, so that a loop can be seen."""
 
 
 class Post(NamedTuple):
@@ -75,19 +77,19 @@ class Sender:
     name: str = ""
     region: str = ""
 
-    def send(self, batch: Batch) -> Parcel:
+    def send(self, batch: Batch, trails: Trails) -> Parcel:
         """Sort a batch by partition, and upload it. This waits for DNS and the store."""
         changes = batch.changes
         urls = [row.url for row in changes.urls if row.state not in _TURNED_AWAY]
         urls += [page.url for page in changes.pages]
         self.partitioner.place(self.shared.db, map(host_of, urls))
-        posts = self._set_apart(changes)
+        posts = self._set_apart(changes, trails)
         entries = {number: pack(part.lists()) for number, part in self._split(changes).items()}
         batch.upload(self.shared.objects, self.folder)
         sent = sum(p.links for p in posts if p.holder is None and p.partition not in self.owned)
         return Parcel(batch.name, entries, posts, sent, batch.landings)
 
-    def _set_apart(self, changes: Changes) -> list[Post]:
+    def _set_apart(self, changes: Changes, trails: Trails) -> list[Post]:
         """Turn the rows of others' URLs into hearsay, and return the links to post."""
         links: defaultdict[int, list[UrlRow]] = defaultdict(list)
         rows, changes.urls = changes.urls, []
@@ -101,7 +103,11 @@ class Sender:
                 assert partition is not None
                 links[partition].append(row)
                 changes.hearsay.append(row._replace(state=State.QUEUED))
-        return [Post(p, self._holder(p), len(rows), pack(rows)) for p, rows in links.items()]
+        posts = []
+        for partition, rows in links.items():
+            data = pack((rows, {row.id: trails[row.id] for row in rows if row.id in trails}))
+            posts.append(Post(partition, self._holder(partition), len(rows), data))
+        return posts
 
     def _holder(self, partition: int) -> str | None:
         may_cross = self.partitioner.region_of(partition) in ("", self.region)

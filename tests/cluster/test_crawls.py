@@ -1,0 +1,201 @@
+"""One crawl, not several: limits, links and results, on small sites."""
+
+import os
+import shutil
+import signal
+from contextlib import closing
+from pathlib import Path
+
+import lagotto
+from lagotto.cluster import journal
+from lagotto.cluster.partitions import Partitioner
+from lagotto.cluster.shared import Address, Shared
+from lagotto.core.settings import Settings
+from tests.cluster.rig import ONE_GROUP, Rig, Ring, urls_in
+from tests.support.running import responses_in, rows_of, wait_for
+from tests.support.server import page, redirect, text
+from tests.support.services import PASSWORD
+
+pytestmark = ONE_GROUP
+
+
+def take_snapshots(rig):
+    with closing(Shared.open(address := Address.of(rig.database, rig.store))) as shared:
+        for partition in journal.overgrown(shared, shortest=0):
+            journal.compact(address, partition)
+        assert shared.db.query("SELECT count(*) FROM journal") == [(0,)]
+    assert list(Path(rig.store).glob("snapshots/*/*"))
+
+
+def test_max_pages_is_exact_as_a_crawl_moves_onto_a_cluster_and_off_it(rig, serve):
+    ring = Ring(serve)
+    rig.run("crawl", ring.homes[0], "--out", rig.out, *ring.options, "--max-pages", 7)
+    rig.resume("--workers", 3, "--max-pages", 23)
+    assert len(ring.proxy.paths) == len(rig.urls()) == 23
+    take_snapshots(rig)
+    rig.resume("--workers", 2, "--max-pages", 41)
+    assert len(ring.proxy.paths) == len(rig.urls()) == 41
+    rig.run("resume", rig.out, "--cluster", "none", "--max-pages", "none")
+    assert sorted(ring.proxy.paths) == rig.urls() == sorted(responses_in(rig.out)) == ring.urls
+    assert ring.shortest_gap() >= ring.delay
+    assert (rig.status().pages, rig.status().queued) == (len(ring.urls), 0)
+
+
+def test_max_finds_counts_the_finds_of_all_workers(rig, serve):
+    ring = Ring(serve, pages=40)
+    hunt = ["--target-text", "page", "--model", "none", "--max-finds", 20]
+    rig.crawl(*ring.homes, *ring.options, *hunt, "--workers", 3, "--concurrency", 1, "--delay", 0.5)
+    assert rig.status().ended == "max_finds"
+    assert 20 <= rig.status().finds < 3 * 20
+
+
+def test_the_firewall_drops_foreign_links_and_exchange_sends_each_once(rig, serve):
+    ring = Ring(serve)
+    rig.crawl(ring.homes[0], *ring.options, "--foreign-links", "firewall")
+    reached = [home for home in ring.homes if home in rig.urls()]
+    assert reached == ring.homes[: len(reached)] != ring.homes
+    assert rig.cluster_status()["links_sent"] == 0
+    with lagotto.open(rig.out) as crawl:
+        assert crawl.why(ring.homes[len(reached)]).rule.startswith("firewall")
+
+    rig.resume("--foreign-links", "exchange")
+    assert sorted(ring.proxy.paths) == rig.urls() == ring.urls
+    status, partition = rig.cluster_status(), Partitioner(Settings()).known
+    owners = [status["partitions"][partition(home[7:-1])]["worker"] for home in ring.homes]
+    onward = range(len(reached), len(owners))
+    assert status["links_sent"] == sum(owners[n] != owners[(n + 1) % len(owners)] for n in onward)
+
+
+def test_an_idle_worker_crosses_over_politely(rig, serve):
+    ring = Ring(serve, sites=8)
+    rig.crawl(ring.homes[0], *ring.options, "--foreign-links", "crossover")
+    assert sorted(ring.proxy.paths) == rig.urls() == ring.urls
+    assert ring.shortest_gap() >= ring.delay
+    assert rig.cluster_status()["links_sent"] == 0
+
+
+def test_redirects_duplicates_and_secrets_cross_workers(rig, serve, tmp_path):
+    ring = Ring(serve, pages=1)
+    routes, homes = ring.routes, ring.homes
+    for n, home in enumerate(homes):
+        following = homes[(n + 1) % len(homes)]
+        routes[home] += page("/copy")
+        routes[f"{home}copy"] = page(text="The same few words stand on every one of the sites.")
+        routes[f"{home}loop"] = redirect(f"{following}loop")
+        routes[f"{home}hop"] = redirect(f"{following}hop" if n < 5 else "/end")
+    routes[f"{homes[0]}robots.txt"] = text("User-agent: *\nCrawl-delay: 0.05")
+    routes[f"{homes[5]}end"] = page(title="The end")
+    (key := tmp_path / "key").write_text("from-a-file")
+    rig.variables["ONLY_HERE"] = "from-the-driver"
+    secrets = ["--header", "X-One=env:ONLY_HERE", "--header", f"X-Two=file:{key}"]
+    rig.crawl(homes[0], f"{homes[0]}hop", f"{homes[0]}loop", *ring.options, *secrets)
+
+    with lagotto.open(rig.out) as crawl:
+        pages = list(crawl.pages())
+        hops = crawl.page(f"{homes[5]}end").redirected_from
+        assert sorted(hops) == [f"{home}hop" for home in homes[:6]]
+        assert ["redirects" in p.error for p in pages if p.url.endswith("loop")] == [True]
+        originals = [p.duplicate_of for p in pages if p.url.endswith("copy")]
+    assert (len(originals), originals.count(None)) == (len(homes), 1)
+    (headers,) = [hit.headers for hit in ring.proxy.hits if hit.path == homes[0]]
+    assert (headers["X-One"], headers["X-Two"]) == ("from-the-driver", "from-a-file")
+    kept = b"".join(file.read_bytes() for file in rig.out.glob("crawl.sqlite*"))
+    assert PASSWORD.encode() not in kept and b"from-the-driver" not in kept
+
+
+def test_a_running_crawl_can_be_read_labelled_and_steered(rig, ray, serve, tmp_path):
+    ring = Ring(serve, pages=20)
+    topic = ["--topic", "truffles", "--model", "none", "--assignment", "static", "--delay", 1]
+    with rig.driver(*ring.homes, *ring.options, *topic), lagotto.open(rig.out) as crawl:
+        rig.until(lambda: set(ring.homes) <= set(rig.urls()))
+        assert crawl.search("site3")[0].url.startswith(ring.homes[3])
+        asked = rows_of("cluster", "status", *rig.shared, "--json")[0]
+        assert [worker["partitions"] for worker in asked["workers"]] == [128, 128]
+        assert "worker-2" in rig.run("cluster", "status", rig.out).stdout
+        assert lagotto.collect(rig.out) == 0
+        second = rig.run("resume", tmp_path / "second", *rig.options, status=1)
+        assert "Another driver" in second.stderr
+
+        crawl.label(ring.homes[3], True)
+        rig.until(lambda: crawl.page(ring.homes[3]).relevant)
+        rig.until(lambda: crawl.cluster_status().weights_version > asked["weights_version"])
+        crawl.adjust(delay=0.02)
+        rig.finish()
+    assert sorted(ring.proxy.paths) == rig.urls() == ring.urls
+    assert ring.shortest_gap() >= ring.delay
+    assert not list(ray.folder.glob(f"lagotto-{rig.crawl_id()}-*"))
+    rig.run("cluster", "collect", tmp_path / "copy", *rig.shared)
+    with lagotto.open(tmp_path / "copy") as copy:
+        assert copy.page(ring.homes[3]).label is True
+    assert rows_of("rank", tmp_path / "copy", "--json") == rows_of("rank", rig.out, "--json")
+
+
+def test_a_worker_whose_disk_is_wiped_under_it_starts_again(rig, ray, serve):
+    ring = Ring(serve, pages=15)
+    with rig.driver(*ring.homes, *ring.options, "--delay", 0.3):
+        rig.until(lambda: rig.status().pages)
+        caches = list(ray.folder.glob(f"lagotto-{rig.crawl_id()}-*"))
+        for cache in caches:
+            shutil.rmtree(cache, ignore_errors=True)
+        rig.finish()
+    assert len(caches) == 2
+    assert rig.urls() == sorted(responses_in(rig.out)) == ring.urls
+    assert ring.shortest_gap() >= 0.3
+
+
+def test_what_refresh_finds_reaches_the_cluster(rig, serve, tmp_path):
+    ring = Ring(serve, sites=4, pages=3)
+    rig.crawl(ring.homes[0], *ring.options)
+    new = f"{ring.homes[2]}new"
+    ring.routes[ring.homes[2]] = page(new, title="Rewritten", text="Quite other words now.")
+    ring.routes[new] = page(title="New")
+    rig.run("refresh", rig.out, "--budget", 100)
+    changes = {row["url"]: row["kind"] for row in rows_of("changes", rig.out, "--json")}
+    assert changes == {ring.homes[2]: "changed", new: "new"}
+
+    asked = len(ring.proxy.paths)
+    rig.resume()
+    assert len(ring.proxy.paths) == asked
+    assert lagotto.collect(tmp_path / "copy", cluster=rig.database, store=rig.store) == 13
+    assert urls_in(tmp_path / "copy") == rig.urls() == sorted([*ring.urls, new])
+    with lagotto.open(tmp_path / "copy") as copy:
+        assert "Quite other words" in copy.page(ring.homes[2]).text
+
+
+def test_rules_send_hosts_to_the_workers_of_a_region(rig, serve):
+    abroad = serve({"/": page(title="Abroad")}, address="127.0.0.2")
+    home = serve({"/": page(title="Home")})
+    seeds = [abroad.url, home.url.replace("127.0.0.1", "localhost")]
+    rig.crawl(*seeds, "--delay", 0, "--partition-by", "ip", "--region", "127.0.0.2/32=eu")
+    assert rig.urls() == sorted(seeds)
+    status = rig.cluster_status()
+    (in_eu,) = [worker for worker in status["workers"] if worker["region"] == "eu"]
+    assert {p["worker"] for p in status["partitions"] if p["region"] == "eu"} == {in_eu["name"]}
+    assert in_eu["pages"] >= 1
+
+
+def processes_with(marker):
+    """The processes that have some text on their command line."""
+    found = []
+    for process in Path("/proc").glob("[0-9]*"):
+        try:
+            if marker.encode() in (process / "cmdline").read_bytes():
+                found.append(int(process.name))
+        except OSError:
+            continue
+    return found
+
+
+def test_a_local_ray_ends_with_its_crawl_on_ctrl_c(postgres, serve, tmp_path, short_folder):
+    variables = {"RAY_TMPDIR": str(short_folder), "TMPDIR": str(short_folder)}
+    rig = Rig(tmp_path / "crawl", postgres.url, tmp_path / "store", variables=variables)
+    ring = Ring(serve, pages=200)
+    with rig.driver(*ring.homes, *ring.options, "--delay", 0.5) as driver:
+        rig.until(lambda: rig.status().pages)
+        assert processes_with(f"{short_folder}/ray")
+        workers = [worker.pid for worker in rig.workers()]
+        os.killpg(driver.pid, signal.SIGINT)
+        rig.finish(status=130)
+    assert sorted(ring.proxy.paths) == rig.urls()
+    wait_for(lambda: not processes_with(f"{short_folder}/ray"))
+    wait_for(lambda: not any(Path(f"/proc/{pid}/cwd").exists() for pid in workers))
