@@ -39,7 +39,7 @@ def stale(trace: str, policy: str, budget: str, signals: str) -> float:
     return 1 - run.freshness
 
 
-def report(policy: str, budget: str = "3%", signals: str = "none") -> float:
+def report(policy: str, budget: str = "3%", signals: str = "none") -> list[float]:
     *ratios, poisson = (
         stale(trace, policy, budget, signals) / stale(trace, "round-robin", budget, "none")
         for trace in (*TRACES, "poisson")
@@ -48,18 +48,18 @@ def report(policy: str, budget: str = "3%", signals: str = "none") -> float:
     print(
         f"{policy:15}{budget:5}{signals:14} {mean:.3f}  ({each})  Poisson {poisson:.2f}", flush=True
     )
-    return mean
+    return ratios
 
 
 def policies() -> bool:
     print("Stale share over round robin's: the geometric mean, then", *TRACES)
-    means = {(p, b): report(p, b) for p in list(POLICIES)[1:] for b in ("1%", "3%", "10%")}
-    return means["learn", "3%"] <= 0.85
+    ratios = {(p, b): report(p, b) for p in list(POLICIES)[1:] for b in ("1%", "3%", "10%")}
+    return geometric_mean(ratios["learn", "3%"]) <= 0.85 and max(ratios["learn", "3%"]) <= 1.05
 
 
 def signals() -> bool:
     kinds = ("none", "sitemap", "just-now", "frozen", "last-modified")
-    means = {kind: report("learn", signals=kind) for kind in kinds}
+    means = {kind: geometric_mean(report("learn", signals=kind)) for kind in kinds}
     lies = max(means["just-now"], means["frozen"]) / means["none"]
     return means["sitemap"] <= 0.30 and lies <= 1.05
 
