@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
-from lagotto.cluster import changes, models, replay
+from lagotto.cluster import changes, replay
 from lagotto.cluster.batches import Batch, Ledger
 from lagotto.cluster.changes import Page
 from lagotto.cluster.packing import unpack
@@ -77,7 +77,7 @@ class Collector:
         for name, mine in ((JUDGE, "judge"), (WEIGHTS, strategy)):
             keep = store.blob(mine) and (name == WEIGHTS or changes.pending(store.db))
             if not keep and (data := self._shared.blob(name)[1]):
-                store.set_blob(mine, models.expand(data))
+                store.set_blob(mine, data)
         store.commit()
 
     def _spooled(self, batch: Batch, position: int) -> Path:

@@ -13,8 +13,8 @@ from lagotto.cluster.budget import Budget
 from lagotto.cluster.exchange import Exchange
 from lagotto.cluster.gauge import Gauge
 from lagotto.cluster.lease import Lease
-from lagotto.cluster.models import unpack_arrays
 from lagotto.cluster.parcels import Parcel, Sender, Trails
+from lagotto.cluster.shared import WEIGHTS
 from lagotto.cluster.sync import Delivery, Orders, Report, sync
 from lagotto.core.protocols import Stale
 from lagotto.core.tally import Tally
@@ -190,7 +190,8 @@ class Courier(Extension):
     def _adopt(self, version: int, weights: bytes) -> None:
         self._weights, cpu = version, time.thread_time()
         if weights:
-            self.engine.strategy.load(unpack_arrays(weights), warm=True)
+            self.engine.store.set_blob(WEIGHTS, weights)
+            self.engine.strategy.load(self.engine.store.arrays(WEIGHTS), warm=True)
             self.engine.frontier.rescore(Stale(everything=True))
         self._rescoring_at = time.monotonic() + _RESCORING_SHARE * (time.thread_time() - cpu)
 

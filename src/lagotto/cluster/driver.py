@@ -12,7 +12,6 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import Any
 
-from lagotto.cluster import models
 from lagotto.cluster.collector import CRAWL_ID, PLANNED, Collector, attach
 from lagotto.cluster.courier import at_rest
 from lagotto.cluster.database import Connection
@@ -182,7 +181,7 @@ class Driver(Extension):
         plan = {key: value for key in PLANNED if (value := store.meta(key)) is not None}
         shared.put_blob(PLAN, pack(plan))
         if judge := store.blob("judge"):
-            shared.put_blob(JUDGE, models.compress(judge))
+            shared.put_blob(JUDGE, judge)
         self._trainer.publish()
         self._publish_changes()
         totals = store.totals
@@ -223,4 +222,5 @@ class Driver(Extension):
         engine.hosts.restore(engine.frontier.queue.hosts(), backlog=False)
         engine.discovery.configure(engine.settings)
         if engine.judge and (judge := self._shared.blob(JUDGE)[1]):
-            engine.judge.load(models.unpack_arrays(judge))
+            self._store.set_blob("judge", judge)
+            engine.judge.load(self._store.arrays("judge"))

@@ -2,7 +2,6 @@
 
 import time
 
-from lagotto.cluster import models
 from lagotto.cluster.lease import Lease
 from lagotto.cluster.shared import JUDGE, Shared
 from lagotto.engine.extension import Extension
@@ -29,13 +28,14 @@ class JudgeSharing(Extension):
 
     def share(self) -> None:
         self._due = time.monotonic() + _INTERVAL
-        judge, blob = self.engine.judge, self.engine.store.blob("judge")
-        if not (judge and blob):
+        judge, store = self.engine.judge, self.engine.store
+        if not (judge and (blob := store.blob("judge"))):
             return
         for leader, finds in self._shared.db.query(_LEADER):
             if leader == self._lease.epoch:
-                self._shared.put_blob(JUDGE, models.compress(blob))
+                self._shared.put_blob(JUDGE, blob)
             elif 2 * self._lease.about.get("finds", 0) < finds:
                 self._version, theirs = self._shared.blob(JUDGE, self._version)
                 if theirs:
-                    judge.load(models.unpack_arrays(theirs))
+                    store.set_blob("judge", theirs)
+                    judge.load(store.arrays("judge"))

@@ -2,7 +2,6 @@
 
 import time
 
-from lagotto.cluster import models
 from lagotto.cluster.shared import WEIGHTS, Shared
 from lagotto.engine.loop import Engine
 
@@ -30,8 +29,7 @@ class Trainer:
     def publish(self) -> None:
         began, cpu = time.monotonic(), time.thread_time()
         self._store.set_arrays(self._name, self._strategy.state())
-        blob = self._store.blob(self._name)
         # An empty blob replaces the weights of a strategy that the crawl had before.
-        self._shared.put_blob(WEIGHTS, blob and models.compress(blob))
+        self._shared.put_blob(WEIGHTS, self._store.blob(self._name))
         self._studied = False
         self._due = began + max(_INTERVAL, _PUBLISHING_SHARE * (time.thread_time() - cpu))

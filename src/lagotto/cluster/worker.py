@@ -11,7 +11,6 @@ from pathlib import Path
 
 import pycurl
 
-from lagotto.cluster import models
 from lagotto.cluster.cache import Cache
 from lagotto.cluster.courier import Courier
 from lagotto.cluster.judging import JudgeSharing
@@ -117,7 +116,7 @@ class _Worker:
         for key, value in unpack(self._shared.blob(PLAN)[1]).items():
             store.set_meta(key, value)
         if judge := self._shared.blob(JUDGE)[1]:
-            store.set_blob("judge", models.expand(judge))
+            store.set_blob("judge", judge)
         settings = self._task.provisions.localise(store.settings(), store.path)
         settings = dataclasses.replace(settings, warm_start=None, processes=1)
         store.set_meta("settings", settings.stored())
