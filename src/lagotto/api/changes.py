@@ -11,9 +11,9 @@ from lagotto.api.base import CrawlBase
 from lagotto.core import options
 from lagotto.core.dates import Moment, first_moment
 from lagotto.core.errors import UsageError
+from lagotto.core.options import checked
 from lagotto.core.urls import url_id
 from lagotto.extract.changes import differences, watched_lines
-from lagotto.revisit.budget import checked
 from lagotto.store import versions
 from lagotto.store.folder import Folder
 from lagotto.store.schema import Fetch

@@ -9,9 +9,9 @@ from lagotto.api.page import Page
 from lagotto.core import options
 from lagotto.core.dates import Moment, first_moment, moment_after
 from lagotto.core.errors import UsageError, unknown
+from lagotto.core.options import checked
 from lagotto.core.urls import first_id, host_id, host_of, last_id, normalise
 from lagotto.extract.fields import language_code
-from lagotto.revisit.budget import checked
 from lagotto.store.folder import Folder
 
 _IN_CATEGORY = """categories != '[]' AND EXISTS (SELECT 1 FROM json_each(fetches.categories)

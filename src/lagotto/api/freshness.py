@@ -9,10 +9,11 @@ from lagotto.api.refreshing import Refreshing
 from lagotto.core import options
 from lagotto.core.dates import Moment, first_moment
 from lagotto.core.errors import UsageError, unknown
+from lagotto.core.options import checked, several
 from lagotto.core.seeds import parse_seed
 from lagotto.core.units import parse_duration
 from lagotto.core.urls import host_of
-from lagotto.revisit.budget import checked, parse_share, several
+from lagotto.revisit.budget import parse_share
 from lagotto.store.writer import Writer
 
 

@@ -9,14 +9,8 @@ from lagotto.api.keywords import Options
 from lagotto.api.plan import Plan, make_plan
 from lagotto.core import options
 from lagotto.core.errors import UsageError
-from lagotto.revisit.budget import (
-    Budget,
-    checked,
-    parse_budget,
-    parse_intervals,
-    parse_share,
-    several,
-)
+from lagotto.core.options import checked, several
+from lagotto.revisit.budget import Budget, parse_budget, parse_intervals, parse_share
 from lagotto.revisit.policy import make_policy
 from lagotto.store.folder import Folder
 

@@ -13,10 +13,11 @@ from typing import TYPE_CHECKING, Unpack
 from lagotto.api.changes import Changing
 from lagotto.api.refresh_plan import RefreshOptions, RefreshPlan, plan_refresh
 from lagotto.core.errors import FolderBusyError, LagottoError, UsageError
+from lagotto.core.options import checked
 from lagotto.core.units import parse_duration
 from lagotto.engine.assembly import assemble
 from lagotto.engine.extension import Extension
-from lagotto.revisit.budget import Budget, Savings, checked, parse_budget, parse_intervals
+from lagotto.revisit.budget import Budget, Savings, parse_budget, parse_intervals
 from lagotto.store.versions import Outcome
 from lagotto.store.writer import Writer
 

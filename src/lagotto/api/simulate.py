@@ -13,10 +13,11 @@ from typing import TYPE_CHECKING
 from lagotto.api.compare_plot import Panel, check_plot, draw
 from lagotto.core import options
 from lagotto.core.errors import UsageError
+from lagotto.core.options import checked, several
 from lagotto.core.textfiles import MAX_TEXT_FILE, decode_text, read_bytes
 from lagotto.core.units import parse_duration
 from lagotto.extract.compression import GZIP_MAGIC, decode_content
-from lagotto.revisit.budget import Budget, checked, parse_budget, parse_intervals, several
+from lagotto.revisit.budget import Budget, parse_budget, parse_intervals
 from lagotto.revisit.policy import POLICIES, make_policy
 
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ import ipaddress
 import math
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -153,3 +153,16 @@ def proxy(value: object) -> str:
     if not re.fullmatch(r"(https?|socks4a?|socks5h?)://\S*[^\s/]/?", url):
         raise UsageError("expected a proxy's URL, such as http://127.0.0.1:3128.")
     return url
+
+
+def several(value: Any) -> list[Any]:
+    """An option that may be one value or many, as a list."""
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+
+
+def checked(name: str, parse: Parser, value: object) -> Any:
+    """Parse the value of an option, and name the option in any error."""
+    try:
+        return parse(value)
+    except UsageError as error:
+        raise UsageError(f"--{name.replace('_', '-')}: {error}", name) from error

@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from lagotto.core import options
 from lagotto.core.errors import UsageError
+from lagotto.core.options import checked
 from lagotto.core.units import parse_duration, parse_size
 
 Unit = Literal["pages", "share", "bytes", "seconds"]
@@ -103,16 +104,3 @@ def parse_share(value: object) -> float:
     if (percent := _PERCENT.fullmatch(str(value).strip())) and float(percent[1]) <= 100:
         return float(percent[1]) / 100
     return options.share(value)
-
-
-def several(value: Any) -> list[Any]:
-    """An option that may be one value or many, as a list."""
-    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
-
-
-def checked(name: str, parse: options.Parser, value: object) -> Any:
-    """Parse the value of an option, and name the option in any error."""
-    try:
-        return parse(value)
-    except UsageError as error:
-        raise UsageError(f"--{name.replace('_', '-')}: {error}", name) from error
