@@ -1,3 +1,4 @@
+import dataclasses
 import gzip
 import math
 from functools import cache
@@ -10,6 +11,8 @@ from lagotto.api.simulate import simulate
 from lagotto.core.errors import UsageError
 from lagotto.revisit.budget import Budget
 from lagotto.revisit.classic import RoundRobin
+from lagotto.revisit.learn import Learn
+from lagotto.revisit.rates import FIRST_BOOST
 from lagotto.revisit.simulator import replay
 from lagotto.revisit.trace import poisson_trace
 from tests.support.needs import shared
@@ -161,3 +164,10 @@ def test_policies_are_plotted_against_budgets(tmp_path):
 def test_budgets_may_be_listed_with_commas():
     runs = simulate("poisson", "round-robin", ["10%,20%", "1,000"], pages=10, days=10)
     assert [run.downloads for run in runs] == [10, 20, 100]
+
+
+def test_learn_finds_out_that_a_sites_new_pages_never_change():
+    web = poisson_trace(np.repeat([1 / 30, 0], 150), 150)
+    web = dataclasses.replace(web, born=np.maximum(np.arange(300.0) - 150, 0))
+    replay(web, learn := Learn(), Budget(0.05, "share"))
+    assert learn.rates.boost < FIRST_BOOST / 4

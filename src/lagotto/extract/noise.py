@@ -52,7 +52,7 @@ _NOISE = re.compile(
             rf"\b(?:viewed|visited|accessed|read|downloaded|seen) {_NUMBER} times?\b",
             rf"\b(?:viewed|read|seen) by {_NUMBER}|\brequest #\d+|\bserved by [\w.-]{{0,40}}\d",
             r"\b(?:token|nonce|csrf|session|(?:request|trace|ray|session|correlation)[ _-]?id)"
-            r"(?:=|(?:: ?| (?=\S{6}))(?=[\w+/=-]{0,80}\d))[\w+/=-]{4,200}",
+            r"(?:=|(?:: ?| (?=\S{6}))(?=[\w+/=-]{0,80}\d|[\w+/=-]{20}))[\w+/=-]{4,200}",
             r"\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b",
         )
     ),
@@ -98,8 +98,8 @@ def _is_random(word: str) -> bool:
     turns = sum(a != b for a, b in pairwise(kinds))
     if _HEXADECIMAL.fullmatch(word):
         return turns > 0
-    cased = word.islower() or word.isupper()
-    return len(word) >= 16 and turns >= len(word) * (0.2 if cased and word.isalnum() else 0.4)
+    one_case = word.isalnum() and (word.islower() or word.isupper())
+    return len(word) >= 16 and turns >= max(3, len(kinds) * (0.2 if one_case else 0.35))
 
 
 def _is_present(moment: str, when: float) -> bool:

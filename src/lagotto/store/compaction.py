@@ -61,7 +61,7 @@ def compact(
         with (path := warc_path(store.path, number)).open("rb") as file:
             try:
                 exchanges = list(_exchanges(file, number, length, doomed))
-            except (EOFError, IsalError) as error:
+            except (EOFError, IsalError) as error:  # type: ignore[misc]  # isal's stub is wrong.
                 raise FolderError(f"{path} is damaged near byte {file.tell():,}.") from error
             freed[number] = sum(end - start for start, end, goes in exchanges if goes)
             if dry_run or not freed[number]:
