@@ -285,6 +285,20 @@ def test_an_interrupted_indexing_goes_on_later(serve, out):
     assert set(names(crawl.search("bird"))) == {"eagle", "swallow", "goose"}
 
 
+def test_an_interrupted_indexing_keeps_what_it_committed(serve, out, monkeypatch):
+    def interrupt(task, done, total):
+        left.append(total - done)
+        if done:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr("lagotto.store.text_index._COMMIT_EVERY", 4)
+    crawl, left = crawl_of(serve(article_routes()), out), []
+    for _ in range(2):
+        with pytest.raises(KeyboardInterrupt):
+            crawl.search("bird", progress=interrupt)
+    assert left == [10, 6, 6, 2]
+
+
 def test_several_processes_can_build_the_index_at_once(serve, out):
     crawl_of(serve(article_routes()), out)
     command = [sys.executable, "-m", "lagotto", "search", out, "plumage", "-recipe", "--json"]

@@ -47,7 +47,7 @@ def current_searcher(folder: Folder, progress: Progress) -> tantivy.Searcher:
     path = derived.place(folder, NAME)
     ledger = Ledger(path / "ledger.sqlite", anchors.TABLES)
     now = Position.of(folder)
-    if ledger.position() == now and (index := _open(path)):
+    if ledger.position() == now and not _has_waiting(ledger) and (index := _open(path)):
         return index.searcher()
     with derived.building(path):
         now, reached, index = Position.of(folder), ledger.position(), _open(path)
@@ -56,15 +56,20 @@ def current_searcher(folder: Folder, progress: Progress) -> tantivy.Searcher:
             (path / "tantivy").mkdir()
             index = tantivy.Index(schema(), str(path / "tantivy"))
             reached = ledger.create(now.crawl)
-        if reached != now:
-            with ledger.connect() as db:
-                for changed in batches(derived.changed_urls(folder, reached, now), 2000):
-                    with db:
-                        anchors.follow(db, folder, changed)
-                _index_waiting(index, db, folder, progress)
+        with ledger.connect() as db:
+            for changed in batches(derived.changed_urls(folder, reached, now), 2000):
+                with db:
+                    anchors.follow(db, folder, changed)
+            # From here on the waiting list says what is left, so an interrupted run can go on.
             ledger.advance(now)
-            index.reload()
+            _index_waiting(index, db, folder, progress)
+        index.reload()
         return index.searcher()
+
+
+def _has_waiting(ledger: Ledger) -> bool:
+    with ledger.connect() as db:
+        return db.execute("SELECT 1 FROM waiting LIMIT 1").fetchone() is not None
 
 
 def _can_go_on(ledger: Ledger, folder: Folder, reached: Position, now: Position) -> bool:
