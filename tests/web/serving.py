@@ -1,6 +1,5 @@
 """The real server on loopback, and a client for it."""
 
-import threading
 from contextlib import chdir, contextmanager
 
 import requests
@@ -53,15 +52,13 @@ def serving(folder, **allowed):
     """As `lagotto serve` does it, but in a thread. No crawl outlives it."""
     workspace = Workspace(folder, **allowed)
     server = Server(workspace, TOKEN, port=0)
-    thread = threading.Thread(target=server.run)
     app = App(server.origin, workspace.path)
     with chdir(workspace.path), app.session:
-        thread.start()
+        server.start()
         try:
             yield app
         finally:
             server.stop()
-            thread.join()
             end_all(workspace)
 
 

@@ -1,6 +1,7 @@
 """Who gets an answer: the token, the Host and the Origin."""
 
 import re
+import signal
 import subprocess
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
@@ -95,6 +96,8 @@ def test_serve_prints_a_link_on_loopback_and_its_crawls_outlive_it(folder, serve
             taken = run("serve", folder, "--port", urlsplit(origin).port, "--no-browser")
             assert (taken.returncode, "is in use" in taken.stderr) == (1, True)
             app.start("long", site.url)
+            server.send_signal(signal.SIGINT)
+            assert server.wait(30) == 130
         finally:
             server.kill()
     crawl = lagotto.open(folder / "long")

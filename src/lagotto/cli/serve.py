@@ -105,12 +105,18 @@ def serve(
     warn(f"Serving the crawls in {workspace.path}. Ctrl-C ends the app, and crawls go on.")
     if not server.private:
         warn("Warning: other machines can connect, and nothing is encrypted. Prefer an SSH tunnel.")
+    server.start()
     say(link := f"{server.origin}/?token={quote(token, safe='')}")
     sys.stdout.flush()
     threading.Thread(target=workspace.restore_schedules, daemon=True).start()
     if browser:
         _open_browser(link)
-    server.run()
+    try:
+        server.wait()
+    finally:
+        # A first search may run for minutes, and goes on from its last commit next time.
+        if not server.stop(patience=2):
+            os._exit(130)
 
 
 @click.command()

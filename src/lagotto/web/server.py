@@ -3,6 +3,8 @@
 import errno
 import ipaddress
 import socket
+import threading
+import time
 from collections.abc import Iterable
 
 import uvicorn
@@ -48,18 +50,25 @@ class Server:
         app = make_app(workspace, token, [shown, *names], any_address=not self.private)
         # An access log would hold the token.
         config = uvicorn.Config(
-            app,
-            access_log=False,
-            log_level="warning",
-            lifespan="off",
-            ws="none",
-            timeout_graceful_shutdown=2,
+            app, access_log=False, log_level="warning", lifespan="off", ws="none"
         )
         self._server = uvicorn.Server(config)
+        self._thread = threading.Thread(target=self._run, daemon=True)
 
-    def run(self) -> None:
+    def _run(self) -> None:
         with self._socket:
             self._server.run([self._socket])
 
-    def stop(self) -> None:
+    def start(self) -> None:
+        self._thread.start()
+
+    def wait(self) -> None:
+        """Until it stops. Windows lets Ctrl-C through only between waits."""
+        while self._thread.is_alive():
+            time.sleep(0.5)
+
+    def stop(self, patience: float | None = None) -> bool:
+        """Whether the open requests ended within `patience` seconds."""
         self._server.should_exit = True
+        self._thread.join(patience)
+        return not self._thread.is_alive()

@@ -9,7 +9,7 @@ const ENDINGS = {
   max_finds: "It found as many as you asked for.",
   give_up_after: "Too many pages in a row were not relevant.",
   imported: "Its pages came from a web archive.",
-  stopped: "You stopped it.",
+  stopped: "It was stopped.",
   interrupted: "It was interrupted, and nothing was lost.",
 };
 
