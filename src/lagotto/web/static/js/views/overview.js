@@ -15,6 +15,7 @@ import { Charts } from "./overview-charts.js";
 import { Cluster } from "./overview-cluster.js";
 
 const ROWS = 6;
+const RUNS = ["crawl", "resume"];
 const polled = (crawl) => ({ every: crawl.live && 2, version: crawl.version });
 
 function Figures({ status }) {
@@ -35,11 +36,11 @@ function Figures({ status }) {
     </dl>`;
 }
 
-function Ending({ crawl: { name, status }, about }) {
+function Ending({ crawl: { name, status, jobs }, about }) {
   if (status.ended === "seeds") {
     const again = !about.single && html`<a class="button" href=${link(["new"], { copy: name })}>Correct it</a>`;
-    const cause = status.latest_errors[0]?.error;
-    return html`<${Notice} tone="bad" action=${again}>${endingOf(status)} ${cause && `${sentence(cause)}.`}<//>`;
+    const cause = jobs.find(({ task }) => RUNS.includes(task))?.error;
+    return html`<${Notice} tone="bad" action=${again}>${cause ?? endingOf(status)}<//>`;
   }
   const search = html`<a class="button primary" href=${crawlLink(name, "search")}>Search the pages</a>`;
   const outside = status.promising_outside > 0 &&
@@ -142,7 +143,7 @@ export function Overview({ crawl, about }) {
   const { name, status } = crawl;
   const rules = Object.entries(status.refused);
   return html`
-    <${JobNotices} crawl=${crawl} tasks=${["crawl", "resume"]} />
+    ${status.ended !== "seeds" && html`<${JobNotices} crawl=${crawl} tasks=${RUNS} />`}
     ${!crawl.live && html`<${Ending} crawl=${crawl} about=${about} />`}
     <${Figures} status=${status} />
     <${Charts} crawl=${crawl} polling=${polled(crawl)} />
