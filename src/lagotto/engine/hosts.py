@@ -66,6 +66,8 @@ class Hosts:
         self.settings, self._clock = settings, clock
         self.floor = _LOWEST
         """Hosts whose best score is lower are left alone."""
+        self.elsewhere = NOTHING
+        """The promise of the hosts that other workers of a cluster are busy with."""
         self.by_name: dict[str, Host] = {}
         self.changed: set[Host] = set()
         """Those whose row is out of date."""
@@ -205,4 +207,4 @@ class Hosts:
         return max(best, host.last_score) if host.active else best
 
     def best_promise(self) -> float:
-        return max(map(self.promise, self._engaged), default=NOTHING)
+        return max([self.elsewhere, *map(self.promise, self._engaged)])
