@@ -138,6 +138,13 @@ def test_a_schedule_refreshes_and_comes_back_after_its_process_was_lost(app, sit
     assert [job["state"] for job in app.get("/crawls/birds")["jobs"]] == ["done"]
 
 
+def test_a_refresh_leaves_the_top_of_the_frontier_on_show(app, site):
+    app.start("part", site.url, max_pages=3)
+    waiting = app.settled("part")["status"]["next"]
+    app.call("POST", "/crawls/part/refresh", {"budget": "2"})
+    assert app.settled("part")["status"]["next"] == waiting != []
+
+
 def test_metrics_hold_each_crawls_totals_and_a_damaged_one_spoils_nothing(app):
     (app.folder / "damaged").mkdir()
     (app.folder / "damaged" / "crawl.sqlite").write_bytes(b"not a database" * 100)

@@ -171,7 +171,7 @@ class Refreshing(Changing):
                 parse_intervals(routine.min_interval, "min_interval"),
                 parse_intervals(routine.max_interval, "max_interval"),
             )
-            ended = store.meta("ended")
+            ended, waiting = store.meta("ended"), store.meta("next", [])
             if plan.crawl.tree is not None:
                 store.set_meta("tree", plan.crawl.tree)
             with assemble(store, plan.crawl.settings, plan.crawl.parts) as engine:
@@ -182,6 +182,7 @@ class Refreshing(Changing):
                 )
                 stopped = engine.run() != "exhausted"
             store.set_meta("ended", ended)  # A status says why the crawl ended, not the round.
+            store.set_meta("next", waiting)
             store.commit()
             schedule.catch_up()
             schedule.save()
