@@ -48,7 +48,7 @@ export function nameDots(map) {
   const taken = nodes.map((node) => ({ ...node.position(), w: node.data("size"), h: node.data("size") }));
   for (const node of nodes) {
     const { x, y } = node.position();
-    const name = { x, y: y - (node.data("size") + LINE) / 2 - 1, w: LETTER * node.data("label").length, h: LINE };
+    const name = { x, y: y - (node.data("size") + LINE) / 2 - 1, w: LETTER * (node.data("label").length + 1), h: LINE };
     if (taken.some((other) => overlap(name, other))) continue;
     taken.push(name);
     node.addClass("named");

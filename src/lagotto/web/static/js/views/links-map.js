@@ -35,7 +35,7 @@ function elementsOf({ pages, edges }) {
   const node = (page, place) => ({
     data: {
       id: String(place),
-      label: titleOf(page).slice(0, 28),
+      label: titleOf(page).replace(/^(.{24}).{2,}/su, "$1…"),
       size: 9 + 17 * Math.sqrt(inLinks[place] / most),
     },
   });
