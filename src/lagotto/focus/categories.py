@@ -11,6 +11,7 @@ from lagotto.analysis.tree import parse_tree
 from lagotto.core.protocols import Arrays, Brief, Judge
 from lagotto.core.records import Document, Verdict
 from lagotto.core.units import count_of
+from lagotto.focus.judges.compass import Direction, direction_of
 
 _MOST_LEARNED = 3000
 _GROWTH = 1.25
@@ -55,6 +56,9 @@ class CategoryJudge(Judge):
             _either(_verdict(_unpack(part[0])), other)
             for part, other in zip(parts, revised, strict=True)
         ]
+
+    def direction(self) -> Direction:
+        return direction_of(self._inner)
 
     def state(self) -> Arrays:
         own = {_PREFIX + name: array for name, array in self._classifier.state().items()}

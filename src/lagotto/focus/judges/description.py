@@ -21,13 +21,19 @@ _UNRELATED = (
 _LIST = re.compile(r"[,;:，、]| and | or ")
 _MOST_PARTS = 12
 _FURTHER_DOWN = 4000
-MIX = (-0.6, 0.7, 0.35, 0.55)
-SAT, WSAT, WHOLE = 1.2, 4.0, 0.3
+_WORDINGS = {"{}": -0.6, "List of {}": 0.7, "It is one of the {}.": 0.35}
+_PART = 0.55
+_LEAD_HALF, _WHOLE_HALF = 1.2, 4.0
+"""The uses of a word that count for half of the most: in a page's lead, and with what follows."""
+_LEAD_SHARE = 0.7
 
 
 class Description:
     def __init__(self, text: str, model: Embedder | None) -> None:
         self.terms = np.unique(terms_of(text))[:200]
+        starts = {re.escape(word[:3]) for word in re.findall(r"\w+", text.lower())[:200]}
+        # Finding the few words that may be the description's is cheaper than reading them all.
+        self._suspects = re.compile(rf"(?<![a-z])(?:{'|'.join(sorted(starts))})\w*")
         self.facets = _facets(text, model) if model and text else None
         self._zero = 0.0
         if model:
@@ -44,8 +50,10 @@ class Description:
         if not len(self.terms):
             return 0.0
         lead = self._counts(opening.counted)
-        whole = lead + self._counts(terms_of(opening.rest[:_FURTHER_DOWN]))
-        shares = (1 - WHOLE) * lead / (lead + SAT) + WHOLE * whole / (whole + WSAT)
+        suspects = self._suspects.findall(opening.rest[:_FURTHER_DOWN].lower())
+        whole = lead + self._counts(terms_of(" ".join(suspects)))
+        shares = _LEAD_SHARE * lead / (lead + _LEAD_HALF)
+        shares += (1 - _LEAD_SHARE) * whole / (whole + _WHOLE_HALF)
         rarity = words.rarity(self.terms) + 0.01
         matched = float(shares @ rarity / rarity.mean())
         return min(1.0, matched / float(np.sqrt(min(len(self.terms), 9))))
@@ -62,6 +70,7 @@ def _facets(text: str, model: Embedder) -> Vector:
     from the bare description toward wordings that speak of its members.
     """
     parts = [part for part in map(str.strip, _LIST.split(text)) if part][:_MOST_PARTS] or [text]
-    vectors = model.embed([text, f"List of {text}", f"It is one of the {text}.", *parts], 256)
-    facets: Vector = np.array(MIX[:3], np.float32) @ vectors[:3] + MIX[3] * vectors[3:]
+    vectors = model.embed([*(wording.format(text) for wording in _WORDINGS), *parts], 256)
+    mix = np.array(list(_WORDINGS.values()), np.float32)
+    facets: Vector = mix @ vectors[: len(mix)] + _PART * vectors[len(mix) :]
     return facets

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from lagotto.focus.judges.terms import TERMS, Terms
 
 _APPRENTICESHIP = 150
-_AUDIT_EVERY = 40
+_AUDIT_EVERY = 64
 _RATE = 0.7
 _SURE = 2.0
 """Standard errors between a guess and the decision."""

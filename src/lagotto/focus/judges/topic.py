@@ -15,21 +15,23 @@ from lagotto.core.protocols import Arrays, Brief, Judge
 from lagotto.core.records import Document, Verdict
 from lagotto.core.urls import url_id
 from lagotto.focus.arrays import Part, gather, restore
+from lagotto.focus.judges.compass import Direction
 from lagotto.focus.judges.contrast import MeaningContrast, WordContrast
 from lagotto.focus.judges.description import Description
 from lagotto.focus.judges.examples import Example, Examples
 from lagotto.focus.judges.screen import Screen
-from lagotto.focus.judges.sketch import Opening, Sketch, Vector, opening_of
+from lagotto.focus.judges.sketch import Opening, Sketch, opening_of
 from lagotto.focus.judges.terms import Spellings
 
-TOKENS = 96
-SLOPE, PAR = 12.0, 0.40
-MENTION = 3.0
-WORDS_SLOPE, WORDS_PAR = 7.0, 0.4
-FB_WORDS, FB_MEANING = 1.0, 0.3
-SELF = 0.5
-LIKE_PAR, LIKE_SLOPE, LIKE_WORDS, LIKE_WPAR = 0.33, 12.0, 20.0, 0.08
-POS, NEG = 0.0, 1.0
+_TOKENS = 96
+# Each measure adds its slope times its excess over par to the log-odds.
+_SLOPE, _TOPIC_PAR, _EXAMPLE_PAR = 12.0, 0.40, 0.33
+_MENTION_SLOPE, _LONE_MENTION_SLOPE, _LONE_MENTION_PAR = 3.0, 7.0, 0.4
+_OVERLAP_SLOPE, _OVERLAP_PAR = 20.0, 0.08
+_MEANING_FEEDBACK = 0.3
+_OWN_SAY = 0.5
+"""How far resemblance may choose the pages that it learns from. More would let it drift."""
+_CLEARLY_UNWANTED = -1.0
 _EXAMPLE_PAGES = 2.0
 _CERTAIN = 3.0
 _SPELLED_PAGES = 200
@@ -65,7 +67,7 @@ class TopicJudge(Judge):
             return self._verdict(example.sketch, self._odds(example.sketch))
         odds = self._odds(sketch)
         bar = math.log((self._least + 1e-3) / (1 - self._least + 1e-3))
-        if self._model and not self._screen.settles((sum(odds) - bar) / SLOPE):
+        if self._model and not self._screen.settles((sum(odds) - bar) / _SLOPE):
             self._embed(sketch, opening)
             self._screen.learn(sketch.terms, sketch.likeness)
             odds = self._odds(sketch)
@@ -87,8 +89,7 @@ class TopicJudge(Judge):
         sketches = [Sketch.unpack(summary, self._width) for summary in summaries]
         return [self._verdict(s, self._odds(s)) if s else Verdict() for s in sketches]
 
-    def direction(self) -> Vector | None:
-        """From the meaning of unwanted pages toward that of wanted ones, once there are some."""
+    def direction(self) -> Direction:
         return self._meaning.direction() if self._width and self._meaning.pages[1] > 0.5 else None
 
     def evidence(self) -> list[str]:
@@ -131,7 +132,7 @@ class TopicJudge(Judge):
 
     def _embed(self, sketch: Sketch, opening: Opening) -> None:
         if self._model:
-            sketch.vector = self._model.embed([opening.gist], TOKENS)[0]
+            sketch.vector = self._model.embed([opening.gist], _TOKENS)[0]
             sketch.likeness = self._likeness(sketch)
 
     def _likeness(self, sketch: Sketch) -> float:
@@ -145,13 +146,13 @@ class TopicJudge(Judge):
         by_words = by_meaning = self._words.opinion(self._words.leaning(sketch.terms))
         if sketch.vector is not None:
             by_meaning = self._meaning.opinion(self._meaning.leaning(sketch.vector))
-        resemblance = FB_WORDS * by_words + FB_MEANING * by_meaning
+        resemblance = by_words + _MEANING_FEEDBACK * by_meaning
         return Odds(match, resemblance, self._examples.correction(sketch, self._description))
 
     def _match_topic(self, sketch: Sketch) -> float:
         if self._model:
-            return SLOPE * (self._likeness(sketch) - PAR) + MENTION * sketch.mention
-        return WORDS_SLOPE * (sketch.mention - WORDS_PAR)
+            return _SLOPE * (self._likeness(sketch) - _TOPIC_PAR) + _MENTION_SLOPE * sketch.mention
+        return _LONE_MENTION_SLOPE * (sketch.mention - _LONE_MENTION_PAR)
 
     def _match_examples(self, sketch: Sketch) -> float:
         """All pages of a site are somewhat alike, so a match must stand out from the usual."""
@@ -159,11 +160,11 @@ class TopicJudge(Judge):
             return -_CERTAIN
         likeness, overlap = (self._usual[1:] / self._usual[0]).tolist()
         more_overlap = self._examples.overlap(sketch.terms, self._words) - overlap
-        by_words = LIKE_WORDS * (more_overlap - LIKE_WPAR)
+        by_words = _OVERLAP_SLOPE * (more_overlap - _OVERLAP_PAR)
         if self._examples.centre is None:
             return 2 * by_words
         more_likeness: float = (self._likeness(sketch) - likeness) / max(1 - likeness, 0.01)
-        return float(LIKE_SLOPE * (more_likeness - LIKE_PAR) + by_words)
+        return float(_SLOPE * (more_likeness - _EXAMPLE_PAR) + by_words)
 
     def _take(self, examples: list[Example]) -> None:
         self._examples.add(examples)
@@ -175,9 +176,9 @@ class TopicJudge(Judge):
             example.error = sign * max(0.0, _CERTAIN - sign * sum(own))
 
     def _learn(self, sketch: Sketch, odds: Odds, opening: Opening) -> None:
-        log_odds = odds.match + odds.correction + SELF * odds.resemblance
+        log_odds = odds.match + odds.correction + _OWN_SAY * odds.resemblance
         wanted = log_odds > 0
-        weight = math.tanh((log_odds - POS if wanted else -log_odds - NEG) / 2)
+        weight = math.tanh((log_odds if wanted else _CLEARLY_UNWANTED - log_odds) / 2)
         if weight <= 0:
             return
         if wanted and self._words.pages[1] < _SPELLED_PAGES:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from lagotto.analysis.tree import Tree, lineage
 from lagotto.focus.learn.ranker import Floats
 
-PRESSURE, MOST = 2.0, 3.0
+_PRESSURE, _MOST = 4.0, 3.0
 _HEAD_START = 2
 
 
@@ -40,7 +40,7 @@ class Branches:
         branches = np.where(branches < len(self._finds), branches, 0)
         fair = self._shares[branches] * self._finds.sum()
         excess = np.log((self._finds[branches] + _HEAD_START) / (fair + _HEAD_START))
-        crowding: Floats = np.clip(PRESSURE * 2 * excess, 0, MOST)
+        crowding: Floats = np.clip(_PRESSURE * excess, 0, _MOST)
         return crowding
 
 

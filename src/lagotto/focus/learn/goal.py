@@ -16,9 +16,6 @@ from lagotto.policy.targets import guess_type
 _REGEX_SYNTAX = re.compile(r"\\.|\[[^]]*]|\{[^}]*}|\(\?\w+[:)]")
 
 
-MEMBER = 0.0
-
-
 class Goal:
     def __init__(self, brief: Brief) -> None:
         settings = brief.settings
@@ -27,6 +24,8 @@ class Goal:
         if brief.categories:
             self.branches = Branches(parse_tree(brief.categories, "The category file"))
         self.has_subject = bool(settings.topic or settings.like or self.branches)
+        self.least_find = 0.4 if self.has_subject else 0.15
+        """The reward from which a page counts as a find. In a hunt, one file is enough."""
         patterns = [settings.target_url or "", settings.target_text or ""]
         self.signature = repr([self._topic, settings.like, settings.target_type, *patterns])
         """Equal for crawls that are after the same thing."""
@@ -51,9 +50,13 @@ class Goal:
             return None
         rows = [self.model.embed(self.branches.wishes, 48)] if self.branches else []
         if (facets := Description(self._topic, self.model).facets) is not None:
-            a, b = self.model.embed([self._topic, f"List of {self._topic}"], 256)
-            rows.append(facets + MEMBER * (b - a))
+            rows.append(facets)
         return np.concatenate(rows) if rows else None
+
+    @cached_property
+    def gist(self) -> Floats | None:
+        """The vector of the topic as it was written."""
+        return self.model.embed([self._topic], 256)[0] if self.model and self._topic else None
 
 
 def _type_words(name: str) -> str:

@@ -11,14 +11,13 @@ from lagotto.focus.judges.contrast import WordContrast
 from lagotto.focus.judges.terms import Spellings
 from lagotto.focus.learn import notes as n
 from lagotto.focus.learn import signals
+from lagotto.focus.learn.fortune import Fortune
 from lagotto.focus.learn.goal import Goal
 from lagotto.focus.learn.names import Names
-from lagotto.focus.learn.ranker import Floats, Ranker, logistic
+from lagotto.focus.learn.ranker import Floats, logistic
 from lagotto.focus.learn.yields import Yields
 
-FLOOR, SUBJECT_FLOOR = 0.02, 0.15
-HUNT_STIFF = 30
-_RECENT = 500
+_SUBJECT_FLOOR, _HUNT_FLOOR = 0.15, 0.015
 _BORROWED_FETCHES = 5.0
 """The most that a group counts for, when it comes from a crawl that was after something else."""
 
@@ -27,30 +26,15 @@ class LinkModel:
     def __init__(self, goal: Goal) -> None:
         self.goal = goal
         self.yields, self.words, self.spellings = Yields(), WordContrast(), Spellings()
-        priors = np.array([signal[:2] for signal in signals.SIGNALS.values()], np.float32)
-        priors[:, 0] = list((signals.PRIOR if goal.has_subject else signals.HUNT).values())
-        self.ranker = Ranker(priors[:, 0], priors[:, 1] * (1 if goal.has_subject else HUNT_STIFF))
+        self.ranker = signals.new_ranker(goal.has_subject)
+        self.fortune = Fortune(_SUBJECT_FLOOR if goal.has_subject else _HUNT_FLOOR)
         self.names: Names | None = None
-        self._floor = SUBJECT_FLOOR if goal.has_subject else FLOOR
-        self._means = np.array([0, self._floor, self._floor])
-
-    def arrays(self) -> dict[str, NDArray[Any]]:
-        return {"means": self._means}
-
-    @property
-    def mean(self) -> float:
-        """The mean worth of the latest fetches."""
-        return float(self._means[1])
-
-    @property
-    def usual(self) -> float:
-        """That mean as of the last refresh, so that scores stay comparable until the next."""
-        return float(self._means[2])
 
     def signals(self, notes: n.Notes, ids: list[int]) -> Floats:
-        words = notes["words"]
-        vocabulary = self.words.weights(words)
-        rows = signals.measure(notes, self.yields, self.usual, self.goal.asked[words], vocabulary)
+        words, fortune = notes["words"], self.fortune
+        asked, vocabulary = self.goal.asked[words], self.words.weights(words)
+        rows = signals.measure(notes, self.yields, fortune.usual, asked, vocabulary)
+        signals.temper(rows, fortune.heat)
         if self.names:
             rows[:, signals.GUESS] = self.names.guess(ids, rows[:, signals.GUESS])
         return rows
@@ -74,19 +58,21 @@ class LinkModel:
             self.yields.count(keys, worth, weight)
         else:
             self.yields.credit(keys, worth)
-        self._means[0] += weight
-        surplus = weight * (worth - self.mean) if weight else worth
-        self._means[1] += surplus / min(self._means[0] + 3, _RECENT)
+        self.fortune.count(worth, weight)
 
-    def refresh(self) -> None:
-        self._means[2] = max(self.mean, self._floor)
+    def refresh(self, wanted_pages: Floats | None = None) -> None:
+        """Score from now on with all that has been learned, and with the wanted pages' meaning."""
+        self.fortune.settle()
         self.ranker.fit()
+        if self.names and self.goal.model and self.names.model == self.goal.model.name:
+            self.names.refresh(self.fortune.heat, self.goal.gist, wanted_pages)
 
     def state(self) -> dict[str, NDArray[Any]]:
         return {
             **gather(self._parts()),
             **(self.names.state() if self.names else {}),
             "goal": np.array(self.goal.signature),
+            "has_subject": np.array(self.goal.has_subject),
             "yields": self.yields.state(),
             "spellings": self.spellings.state(),
         }
@@ -102,17 +88,19 @@ class LinkModel:
         """Take from another crawl what holds on any site, where it knows more than this one."""
         self.yields.borrow(state["yields"], np.inf if same_goal else _BORROWED_FETCHES)
         self.spellings.load(state["spellings"])
-        if (weights := state["ranker.weights"]).shape == self.ranker.prior.shape:
-            self.ranker.prior[:] = weights
-            if not self.ranker.count:
-                self.ranker.weights[:] = weights
-        if not self._means[0]:
-            self._means[1:] = state["model.means"][1:]
+        if bool(state["has_subject"]) == self.goal.has_subject:
+            self.ranker.lean_on(state["ranker.weights"])
         if same_goal and state["words.pages"].sum() > self.words.pages.sum():
+            if not self.words.pages.any():
+                restore({"fortune": self.fortune}, state)
             restore({"words": self.words}, state)
             if "names.model" in state and not self.names:
                 self.names = Names.restored(state, with_links=False)
 
     def _parts(self) -> dict[str, Part]:
-        parts: dict[str, Part] = {"model": self, "ranker": self.ranker, "words": self.words}
+        parts: dict[str, Part] = {
+            "fortune": self.fortune,
+            "ranker": self.ranker,
+            "words": self.words,
+        }
         return parts | ({"branches": self.goal.branches} if self.goal.branches else {})

@@ -1,4 +1,4 @@
-"""What a link's name means: its nearness to what is wanted, and to the names that have paid."""
+"""What a link's name means: its nearness to the names and the pages that have paid."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,17 +8,19 @@ from numpy.typing import NDArray
 
 from lagotto.core.protocols import Arrays, Embedder
 from lagotto.core.records import Link
+from lagotto.focus.arrays import gather, restore
 from lagotto.focus.judges.terms import term_list
 from lagotto.focus.learn.address import Address
-
-Floats = NDArray[np.float32]
+from lagotto.focus.learn.ranker import Floats
 
 _CACHED = 16_384
 _TOKENS = 16
 _SCALE = 400
 """Vectors are cached as bytes. The parts of a unit vector are small, so they are scaled up."""
-RIDGE = 1.0
-CENTRE = 0.7
+_REGRESSION, _WANTED_NAMES, _WANTED_PAGES = 0.7, 1.5, 0.7
+_TOPIC, _GENERAL, _SPECIFIC = 1.3, 0.7, 1.6
+_UNSURPRISING, _KEEN_LESSONS = 0.1, 500
+_SEEN, _LIKED, _JUDGED, _LESSONS = range(4)
 
 
 def name_of(link: Link) -> str:
@@ -36,55 +38,85 @@ def embed_names(model: Embedder, names: Sequence[str]) -> Floats:
 
 
 class Names:
-    """A ridge regression from names to rewards, and the latest names to score again with it."""
+    """The direction in which names pay, and the latest names to score again as it turns."""
 
     def __init__(self, model: str, width: int) -> None:
         self.model = model
         self.rows: dict[int, int] = {}
-        self._vectors = np.zeros((_CACHED + 1, width), np.int8)
+        self._vectors = np.zeros((_CACHED, width), np.int8)
         self._owners = [0] * _CACHED
         self._next = 0
         self._weights = np.zeros(width, np.float32)
-        self._spread = np.eye(width, dtype=np.float32) / RIDGE
+        self._spread = np.eye(width, dtype=np.float32)
+        self._sums = np.zeros((2, width), np.float32)
+        self._counts = np.zeros(4)
         self._direction = np.zeros(width, np.float32)
+        self._offset = np.zeros((), np.float32)
 
-    def keep(self, ids: Sequence[int], vectors: NDArray[Any], scale: int = _SCALE) -> None:
-        small = np.clip(np.rint(vectors * scale), -127, 127)
-        for link, vector in zip(ids, small, strict=True):
-            row, self._next = self._next, (self._next + 1) % _CACHED
-            if self.rows.get(self._owners[row]) == row:
-                del self.rows[self._owners[row]]
-            self._owners[row], self.rows[link], self._vectors[row] = link, row, vector
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        return {
+            "weights": self._weights,
+            "spread": self._spread,
+            "sums": self._sums,
+            "counts": self._counts,
+            "direction": self._direction,
+            "offset": self._offset,
+        }
+
+    def keep(self, ids: Sequence[int], vectors: Floats) -> None:
+        self._sums[_SEEN] += vectors.sum(0)
+        self._counts[_SEEN] += len(vectors)
+        self._cache(ids, np.clip(np.rint(vectors * _SCALE), -127, 127))
 
     def take(self, link: int) -> Floats | None:
         """The vector of a link that has left the frontier."""
         row = self.rows.pop(link, None)
         return None if row is None else self._vectors[row].astype(np.float32) / _SCALE
 
+    def like(self, vector: Floats, weight: float) -> None:
+        """Add a name to those of wanted pages, or with a weight below zero set it against them."""
+        self._sums[_LIKED] += weight * vector
+        self._counts[[_LIKED, _JUDGED]] += weight, abs(weight)
+
     def learn(self, vector: Floats, surplus: float, weight: float = 1.0) -> None:
-        """Recursive least squares, on how much more a link was worth than the usual one."""
+        """Ridge regression by recursive least squares, on a link's worth over the usual one."""
+        error = surplus - vector @ self._weights
+        if abs(error) < _UNSURPRISING and self._counts[_LESSONS] > _KEEN_LESSONS:
+            return
+        self._counts[_LESSONS] += 1
         spread = self._spread @ vector
         gain = spread / (1 / weight + vector @ spread)
-        self._weights += gain * (surplus - vector @ self._weights)
+        self._weights += gain * error
         self._spread -= np.outer(gain, spread)
 
-    def refresh(self, wanted_pages: Floats | None) -> None:
-        """Score with what has been learned, and with the meaning of the wanted pages."""
-        self._direction = self._weights + (0 if wanted_pages is None else CENTRE * wanted_pages)
+    def refresh(self, heat: float, topic: Floats | None, wanted_pages: Floats | None) -> None:
+        """Aim at what has paid.
+
+        General names lie near the mean of all names, and so seem close to any topic. They name
+        the hubs that a searching crawl needs, but seldom the pages that it then gathers.
+        """
+        seen, liked, judged, _ = self._counts.tolist()
+        usual = self._sums[_SEEN] / (seen + 1)
+        direction = _REGRESSION * self._weights
+        direction += _WANTED_NAMES * (self._sums[_LIKED] - liked * usual) / (judged + 1)
+        direction += (_GENERAL * (1 - heat) - _SPECIFIC * heat) * usual
+        if topic is not None:
+            direction += _TOPIC * (1 - heat) * topic
+        if wanted_pages is not None:
+            direction += _WANTED_PAGES * wanted_pages
+        self._direction[:], self._offset[...] = direction, direction @ usual
 
     def guess(self, ids: Sequence[int], otherwise: Floats) -> Floats:
-        rows = np.array([self.rows.get(link, _CACHED) for link in ids])
-        guesses = otherwise.copy()
-        cached = rows < _CACHED
-        guesses[cached] = self._vectors[rows[cached]].astype(np.float32) @ self._direction / _SCALE
+        """How far each link's name lies that way. The average name gets 0."""
+        rows = np.array([self.rows.get(link, -1) for link in ids], np.intp)
+        guesses, cached = otherwise.copy(), rows >= 0
+        along = self._vectors[rows[cached]].astype(np.float32) @ self._direction
+        guesses[cached] = along / _SCALE - self._offset
         return guesses
 
     def state(self) -> dict[str, NDArray[Any]]:
-        return {
+        return gather({"names": self}) | {
             "names.model": np.array(self.model),
-            "names.weights": self._weights.copy(),
-            "names.spread": self._spread.copy(),
-            "names.direction": self._direction.copy(),
             "names.ids": np.array(list(self.rows), np.int64),
             "names.vectors": self._vectors[list(self.rows.values())],
         }
@@ -92,8 +124,14 @@ class Names:
     @classmethod
     def restored(cls, state: Arrays, with_links: bool) -> "Names":
         names = cls(str(state["names.model"]), len(state["names.weights"]))
-        names._weights[:], names._spread[:] = state["names.weights"], state["names.spread"]
-        names._direction[:] = state["names.direction"]
+        restore({"names": names}, state)
         if with_links:
-            names.keep(state["names.ids"].tolist(), state["names.vectors"], 1)
+            names._cache(state["names.ids"].tolist(), state["names.vectors"])
         return names
+
+    def _cache(self, ids: Sequence[int], vectors: NDArray[Any]) -> None:
+        for link, vector in zip(ids, vectors, strict=True):
+            row, self._next = self._next, (self._next + 1) % _CACHED
+            if self.rows.get(self._owners[row]) == row:
+                del self.rows[self._owners[row]]
+            self._owners[row], self.rows[link], self._vectors[row] = link, row, vector

@@ -1,5 +1,6 @@
-"""What is kept of a queued link, in 76 bytes: its groups, its words and a few numbers."""
+"""What is kept of a queued link, in 85 bytes: its groups, its words and a few numbers."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 from zlib import crc32
@@ -11,11 +12,26 @@ from lagotto.core.records import Candidate, Link
 from lagotto.focus.judges.terms import term_list
 from lagotto.focus.learn.address import Address, form_of
 
-HOST, SECTION, UPPER, FOLDER, SIBLINGS, RUN, SOURCE, FOLDER_NAME, SHAPE, PLACE, ROUTE = range(11)
-GROUPS, WORDS = 13, 8
-NEIGHBOURS, SCENT, SOURCE_YIELD, CONTEXT, PAGE, LIKENESS, GUESS = range(7)
-ASIDE, DEPTH, INSIDE, FOLDERS, CROWD = range(7, 12)
-FACTS = 12
+# The groups that a link is in: first those of its own site, then those that all sites share.
+HOST, SECTION, FOLDER, SIBLINGS, RUN, SOURCE = range(6)
+FOLDER_NAME, SHAPE, PLACE, ROUTE, FORM, ENDING = range(6, 12)
+GROUPS, WORDS = 12, 8
+
+# The facts of a link, each from about -1 to 1.
+NEIGHBOURS = 0  # The reward of the fetched links that stand near it.
+SCENT = 1  # The reward of the last find on the way to it, less with each step.
+REFERRAL = 2  # The yield of the folder, on another site, that led to its site.
+CONTEXT = 3  # How much the words around it are like those of wanted pages,
+PAGE = 4  # and the words of the pages that hold it.
+WARMTH = 5  # Those pages' rewards, on a scale that tells low ones apart.
+LIKENESS = 6  # The nearness of its name to what was asked for,
+GUESS = 7  # and to what has paid.
+ASIDE = 8  # Whether it leaves its page's folder.
+DEPTH = 9  # The links from a seed to it.
+CROWD = 10  # The links on the shortest page that holds it.
+TERSE = 11  # Whether its URL's title is one word,
+LENGTH = 12  # and the length of that title.
+FACTS = 13
 HUNDREDTHS = 100
 
 NOTE = np.dtype(
@@ -32,10 +48,11 @@ NOTE = np.dtype(
 Notes = NDArray[Any]
 Keys = NDArray[np.uint32]
 
-_FORMAT = b"L1"
+_FORMAT = b"L2"
 _FORMAT_AT = NOTE.itemsize - len(_FORMAT)
 _NAME_WORDS = 3
 _RUN_LENGTH = 6
+_USUAL_LENGTH = 11
 _SCATTER = np.uint32(0x9E3779B2)
 
 
@@ -66,13 +83,13 @@ def keys_of(notes: Notes) -> Keys:
     return np.concatenate([notes["groups"], word_keys(notes["words"])], axis=-1)
 
 
-def groups_of(link: Link, address: Address, origin: Origin, position: int) -> list[int]:
-    title = address.title()
-    way, depth = address.seen_from(origin.address), len(address.folders)
+def _groups(
+    link: Link, address: Address, title: str, way: str, origin: Origin, position: int
+) -> list[int]:
+    depth = len(address.folders)
     return [
         key(address.host),
         key(address.folder(min(depth, max(1, min(2, depth - 2))))),
-        key(address.folder(max(0, depth - 1))),
         key(address.folder()),
         key(f"siblings {origin.id} {link.tag_path} {way}"),
         origin.run(position),
@@ -81,25 +98,26 @@ def groups_of(link: Link, address: Address, origin: Origin, position: int) -> li
         key(f"shape {address.shape()}", True),
         key(f"place {link.tag_path}", True),
         key(f"route {way} {origin.rich}", True),
-        key(f"form {form_of(title)}", True),
-        key(f"ending {title[-3:].lower()}", True),
+        key(f"form {form_of(title)}", True) if title else 0,
+        key(f"ending {title[-3:].lower()}", True) if title else 0,
     ]
 
 
 def describe(links: Sequence[tuple[Link, int]], origin: Origin) -> Notes:
     """New notes for links, each given with its position on the page."""
-    groups, words, aside, folders = [], [], [], []
+    groups, words, facts = [], [], []
     for link, position in links:
         address = Address(link.url)
-        groups.append(groups_of(link, address, origin, position))
-        terms = term_list(address.title())[:_NAME_WORDS] + term_list(link.anchor[:150])
+        title, way = address.title(), address.seen_from(origin.address)
+        groups.append(_groups(link, address, title, way, origin, position))
+        terms = term_list(title)[:_NAME_WORDS] + term_list(link.anchor[:150])
         words.append([*dict.fromkeys(terms), *[0] * WORDS][:WORDS])
-        aside.append(HUNDREDTHS * (address.seen_from(origin.address) not in ("beside", "down")))
-        folders.append(len(address.folders))
+        length = math.log(len(title) / _USUAL_LENGTH) / 2 if title else 0.0
+        facts.append((way not in ("beside", "down"), " " not in title, length))
     notes = np.zeros(len(links), NOTE)
     if links:
-        notes["facts"][:, FOLDERS] = hundredths(np.log1p(folders) / 3)
-        notes["groups"], notes["words"], notes["facts"][:, ASIDE] = groups, words, aside
+        notes["groups"], notes["words"] = groups, words
+        notes["facts"][:, [ASIDE, TERSE, LENGTH]] = hundredths(np.array(facts))
         notes["format"] = int.from_bytes(_FORMAT, "little")
     return notes
 

@@ -5,7 +5,8 @@ from collections import Counter
 from lagotto.core.protocols import Stale
 from lagotto.core.settings import Settings
 
-STEADY, EAGER = 40, 150_000
+_STEADY, _EAGER = 40, 150_000
+"""The links that a page pays for: always, and on top of that divided by the pages so far."""
 _SWEEP = 10_000
 _MOST_HOSTS = 20_000
 _LONG_CRAWL = 20_000
@@ -31,7 +32,7 @@ class Rescoring:
         self.pages += 1
         self._queued.update(new_hosts)
         self._queued[host] -= 1
-        allowance = STEADY + EAGER / (self.pages + 150)
+        allowance = _STEADY + _EAGER / (self.pages + 150)
         self._credit += allowance
         self._host_credit[host] = self._host_credit.get(host, 0) + allowance * (
             4 if surprise else 1
@@ -55,7 +56,7 @@ class Rescoring:
         return Stale()
 
     def _alone(self, host: str, in_memory: int) -> bool:
-        return self._queued[host] > max(STEADY, 0.8 * in_memory)
+        return self._queued[host] > max(_STEADY, 0.8 * in_memory)
 
 
 class Patience:

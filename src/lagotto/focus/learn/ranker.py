@@ -9,15 +9,13 @@ Floats = NDArray[np.float32]
 
 MEMORY = 2000
 _STEPS = 4
-STIFF = 1.0
 
 
 class Ranker:
     """Fitted to the latest fetches, and held near `prior` until they say otherwise."""
 
     def __init__(self, prior: Floats, stiffness: Floats) -> None:
-        self.prior, self.weights, self._stiffness = prior.copy(), prior.copy(), stiffness * STIFF
-        self._stiffness[-1] = 0.05
+        self.prior, self.weights, self._stiffness = prior.copy(), prior.copy(), stiffness
         self.cases = np.zeros((MEMORY, len(prior) + 2), np.float32)
         """A ring of fetches: the signals that each had, then its worth and its weight."""
         self._count = np.zeros((), np.int64)
@@ -28,6 +26,13 @@ class Ranker:
     @property
     def count(self) -> int:
         return int(self._count)
+
+    def lean_on(self, weights: Floats) -> None:
+        """Take another ranker's weights as the prior."""
+        if weights.shape == self.prior.shape:
+            self.prior[:] = weights
+            if not self.count:
+                self.weights[:] = weights
 
     def log_odds(self, signals: Floats) -> Floats:
         return signals @ self.weights

@@ -5,76 +5,109 @@ from typing import NamedTuple
 import numpy as np
 
 from lagotto.focus.learn import notes as n
-from lagotto.focus.learn.ranker import Floats
-from lagotto.focus.learn.yields import Yields
+from lagotto.focus.learn.ranker import Floats, Ranker
+from lagotto.focus.learn.yields import SITE_FETCHES, Yields
+
+
+class Theme(NamedTuple):
+    """What some related signals say together, when they favour a link and when they do not."""
+
+    good: str
+    bad: str
+
+
+def _paid(group: str) -> Theme:
+    return Theme(f"{group} have paid", f"{group} have paid little")
+
+
+_SITE, _FOLDER = _paid("pages of its site"), _paid("pages in its folder")
+_LIST, _SOURCE = _paid("the links around it"), _paid("the places that link there")
+_NAME, _WORDS = _paid("folders of that name"), _paid("links with its words")
+_LOOKS = Theme("its URL and position look promising", "its URL and position look unpromising")
+_PARENTS = Theme("wanted pages link to it", "mostly unwanted pages link to it")
+_CONTEXT = Theme("the text around it is on topic", "the text around it is off topic")
+_MEANING = Theme("its name is close to what you want", "its name is far from what you want")
+_MENTION = Theme("it has words that you asked for", "the words that you asked for have misled")
 
 
 class Signal(NamedTuple):
-    prior: float
-    """Its weight before the crawl has shown better."""
+    subject: float
+    hunt: float
+    """Its weight before the crawl has shown better: when after a subject, and in a hunt."""
     stiffness: float
     """The precision of that prior."""
-    high: str
-    low: str = ""
-    """What it means when the signal is above zero, and below."""
+    theme: Theme
 
 
-def _yield(prior: float, group: str) -> Signal:
-    return Signal(prior, 4, f"{group} have paid", f"{group} have paid little")
-
-
-# In the order of the columns of `measure`. The first eleven follow the groups of a note.
+# In the order of the columns of `measure`.
 SIGNALS = {
-    "host": _yield(0.1, "pages of its site"),
-    "section": _yield(0.0, "pages in its part of the site"),
-    "upper": _yield(0.1, "pages one folder up"),
-    "folder": _yield(0.4, "pages in its folder"),
-    "siblings": _yield(0.4, "the links in the same list"),
-    "run": _yield(0.3, "the links next to it"),
-    "source": _yield(0.15, "links from the same folder"),
-    "folder name": _yield(0.3, "folders of that name"),
-    "shape": _yield(0.2, "URLs of that shape"),
-    "place": _yield(0.1, "links at that place in a page"),
-    "route": _yield(0.3, "links that lead that way"),
-    "form": _yield(0.4, "names written like that"),
-    "ending": _yield(0.2, "names that end like that"),
-    "words": _yield(0.5, "links with its words"),
-    "tried host": Signal(-0.0, 8, "its site has been tried"),
-    "tried folder": Signal(-0.1, 8, "its folder has been tried"),
-    "tried name": Signal(-0.1, 8, "folders of that name have been tried"),
-    "tried shape": Signal(-0.0, 8, "URLs of that shape have been tried"),
-    "tried siblings": Signal(0.0, 8, "the links in the same list have been tried"),
-    "tried words": Signal(0.2, 8, "its words have been tried"),
-    "parents": Signal(0.0, 4, "pages link to it"),
-    "votes": Signal(0.5, 4, "wanted pages link to it"),
-    "share": Signal(1.8, 1, "the pages that link to it are mostly wanted"),
-    "neighbours": Signal(1.0, 2, "it stands among links to wanted pages"),
-    "scent": Signal(0.0, 2, "it is few links from a find"),
-    "source yield": Signal(0.5, 2, "a rich folder of another site links to it"),
-    "context": Signal(1.5, 1, "the text around it is like that of wanted pages", "the text around it is like that of other pages"),
-    "page": Signal(0.0, 1, "it is on a page that reads like the wanted ones", "it is on a page that reads unlike the wanted ones"),
-    "likeness": Signal(5.0, 0.5, "its name is near in meaning to what you want", "its name is far from what you want"),
-    "guess": Signal(5.0, 0.5, "its name is like those of wanted pages", "its name is like those of other pages"),
-    "aside": Signal(0.3, 4, "it leaves its page's folder"),
-    "depth": Signal(0.0, 8, "it is many links from a seed"),
-    "inside": Signal(0.0, 8, "it is many links into its site"),
-    "folders": Signal(0.0, 8, "it is many folders down"),
-    "crowd": Signal(0.0, 8, "it is one of many links on its page"),
-    "mention": Signal(0.7, 1, "it has words that you asked for"),
-    "vocabulary": Signal(0.4, 1, "its words are common on wanted pages", "its words are common on other pages"),
-    "bias": Signal(-3.0, 0.05, ""),
+    # The yields of the link's groups and of its words.
+    "host":           Signal( 0.1,  0.1, 4, _SITE),
+    "section":        Signal( 0.1,  0.4, 4, _FOLDER),
+    "folder":         Signal( 0.4,  0.4, 4, _FOLDER),
+    "siblings":       Signal( 0.4,  0.4, 4, _LIST),
+    "run":            Signal( 0.5,  0.3, 4, _LIST),
+    "source":         Signal( 0.1,  0.2, 4, _SOURCE),
+    "folder name":    Signal( 0.3,  0.3, 4, _NAME),
+    "shape":          Signal( 0.2,  0.2, 4, _LOOKS),
+    "place":          Signal( 0.1,  0.1, 4, _LOOKS),
+    "route":          Signal( 0.3,  0.3, 4, _LOOKS),
+    "form":           Signal( 0.5,  0.0, 4, _LOOKS),
+    "ending":         Signal( 0.2,  0.1, 4, _WORDS),
+    "words":          Signal( 0.5,  0.8, 4, _WORDS),
+    # How much some of those have been tried. A weight below zero makes the crawl explore.
+    "tried host":     Signal( 0.0,  0.0, 8, _SITE),
+    "tried folder":   Signal(-0.1, -0.2, 8, _FOLDER),
+    "tried name":     Signal(-0.1, -0.2, 8, _NAME),
+    "tried shape":    Signal( 0.0,  0.0, 8, _LOOKS),
+    "tried siblings": Signal( 0.3,  0.0, 8, _LIST),
+    "tried words":    Signal( 0.4,  0.3, 8, _WORDS),
+    # The pages that link to it: all, the wanted, the others, and the share of the wanted.
+    "parents":        Signal( 0.1,  0.0, 4, _PARENTS),
+    "votes":          Signal( 0.5,  0.4, 4, _PARENTS),
+    "against":        Signal(-0.3,  0.0, 4, _PARENTS),
+    "share":          Signal( 2.8,  0.0, 1, _PARENTS),
+    # The facts of its note.
+    "neighbours":     Signal( 1.0,  1.0, 2, _LIST),
+    "scent":          Signal(-1.0,  0.0, 2, _PARENTS),
+    "referral":       Signal( 0.5,  3.0, 2, _SOURCE),
+    "context":        Signal( 1.5,  0.8, 1, _CONTEXT),
+    "page":           Signal(-1.0,  0.0, 1, _PARENTS),
+    "warmth":         Signal( 0.5,  0.0, 2, _PARENTS),
+    "likeness":       Signal( 6.5,  0.0, 0.5, _MEANING),
+    "guess":          Signal( 5.0,  0.0, 0.5, _MEANING),
+    "aside":          Signal( 0.3,  0.6, 4, _LOOKS),
+    "depth":          Signal( 0.0, -4.0, 8, _LOOKS),
+    "crowd":          Signal(-1.0, -1.0, 8, _LOOKS),
+    "terse":          Signal(-0.4,  0.0, 4, _LOOKS),
+    "length":         Signal(-1.2,  0.0, 4, _LOOKS),
+    # Its words, against those that were asked for and those of wanted pages.
+    "mention":        Signal( 0.0,  0.7, 1, _MENTION),
+    "vocabulary":     Signal( 0.1,  0.9, 1, _WORDS),
 }  # fmt: skip
-PRIOR = {k.replace(" ", "_"): s.prior for k, s in SIGNALS.items()}
-HUNT = PRIOR | dict(form=0.0, ending=0.0, words=0.8, vocabulary=0.9, share=0.8, votes=0.1, tried_folder=-0.2, source_yield=3.0, inside=0.0, depth=-4.0, bias=-0.5, tried_siblings=-0.1)
-GUESS = list(SIGNALS).index("guess")
+GUESS, _LIKENESS, _TERSE, _LENGTH = map(
+    list(SIGNALS).index, ("guess", "likeness", "terse", "length")
+)
 
-SHRINK = 1.5
+_BIAS, _BIAS_STIFFNESS = -3.3, 0.05
+_HUNT_STIFFNESS = 15
+"""A hunt's finds are few and come in clumps, which would throw free weights about."""
+_SHRINK = 1.5
 _TRIED = [n.HOST, n.FOLDER, n.FOLDER_NAME, n.SHAPE, n.SIBLINGS]
+
+
+def new_ranker(has_subject: bool) -> Ranker:
+    """A ranker of these signals, and of a constant after them."""
+    subject, hunt, stiffness = np.array([signal[:3] for signal in SIGNALS.values()]).T
+    prior, stiffness = (subject, stiffness) if has_subject else (hunt, _HUNT_STIFFNESS * stiffness)
+    return Ranker(
+        np.array([*prior, _BIAS], np.float32), np.array([*stiffness, _BIAS_STIFFNESS], np.float32)
+    )
 
 
 def lift(fetches: Floats, worth: Floats, usual: float) -> Floats:
     """The logarithm of a group's yield over the usual one, shrunk toward 0 while it is new."""
-    lifts: Floats = np.log((worth / usual + SHRINK) / (fetches + SHRINK))
+    lifts: Floats = np.log((worth / usual + _SHRINK) / (fetches + _SHRINK))
     return lifts
 
 
@@ -87,6 +120,9 @@ def measure(
     words = np.maximum((notes["words"] > 0).sum(1, dtype=np.float32), 1)
     root = np.sqrt(words)
     parents, votes = notes["parents"].astype(np.float32), notes["votes"].astype(np.float32)
+    facts = notes["facts"] / np.float32(n.HUNDREDTHS)
+    # A referral counts until the site has a record of its own.
+    facts[:, n.REFERRAL] *= np.maximum(0, 1 - fetches[:, n.HOST] / SITE_FETCHES)
     columns = [
         lifts[:, : n.GROUPS],
         lifts[:, n.GROUPS :].sum(1) / root,
@@ -94,10 +130,26 @@ def measure(
         tried[:, n.GROUPS :].sum(1) / words,
         np.log1p(parents),
         np.log1p(votes),
+        np.log1p(np.maximum(parents - votes, 0)),
         votes / (parents + 0.5),
-        notes["facts"] / np.float32(n.HUNDREDTHS),
+        facts,
         np.minimum(asked.sum(1), 1),
         vocabulary.sum(1) / root,
         np.ones_like(root),
     ]
     return np.column_stack(columns)
+
+
+def temper(rows: Floats, heat: float) -> None:
+    """Mute the signs of a topic's own pages while none is being found, and hubs are worth more."""
+    rows[:, _TERSE : _LENGTH + 1] *= heat
+    rows[:, _LIKENESS] *= (1 + heat) / 2
+
+
+def by_theme(effects: Floats) -> dict[Theme, Floats]:
+    """Sum the columns of weighted signals that belong together."""
+    themes = [signal.theme for signal in SIGNALS.values()]
+    return {
+        theme: effects[:, :-1][:, [other == theme for other in themes]].sum(1)
+        for theme in dict.fromkeys(themes)
+    }

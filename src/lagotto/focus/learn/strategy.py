@@ -7,23 +7,31 @@ import numpy as np
 
 from lagotto.core.protocols import Arrays, Brief, Judge, Stale, Strategy
 from lagotto.core.records import Candidate, Sighting, Visit
+from lagotto.focus.judges.compass import direction_of
 from lagotto.focus.judges.sketch import opening_of
 from lagotto.focus.judges.terms import terms_of
-from lagotto.focus.learn import lessons, telling
 from lagotto.focus.learn import notes as n
+from lagotto.focus.learn import telling
 from lagotto.focus.learn.address import Address
 from lagotto.focus.learn.goal import Goal
+from lagotto.focus.learn.lessons import Outbox, study
 from lagotto.focus.learn.model import LinkModel
 from lagotto.focus.learn.names import embed_names
 from lagotto.focus.learn.pacing import Patience, Rescoring
 from lagotto.focus.learn.survey import Survey, positions_of
 from lagotto.focus.learn.trail import Step, Trail
 
-GAMMA, STEPS, FAIL, FILES = 0.45, 4, 0.2, 3.0
-_LABEL = 4.0
-"""A label counts for this many fetches."""
+_HALF_REWARD = 5.0
+"""A page that links to this many new target files earns half the reward of a relevant one."""
+_DISCOUNT, _DISCOUNT_ABROAD = 0.45, 0.15
+"""What a page earns of the worth of one that was found through it: on its site, or another."""
+_STEPS_BACK, _LEAST_GAIN = 4, 0.025
+_MOST_BEYOND_SUBJECT, _MOST_BEYOND_HUNT = 0.4, 0.9
+"""The most that a page can be worth for what it leads to."""
+_LABEL, _DEAD_LINK = 4.0, 0.2
+"""How many fetches each counts for."""
+_ASKED_IN_PAGE = 0.2
 _CHUNK = 4096
-LEAST, ABROAD, CAP_S, CAP_H = 0.04, 0.3, 0.4, 0.9
 
 
 class Learn(Strategy):
@@ -35,7 +43,7 @@ class Learn(Strategy):
         self._survey = Survey(self._model, self._trail)
         self._rescoring, self._patience = Rescoring(), Patience(brief.settings)
         self._places = telling.Places()
-        self._outbox = lessons.Outbox(self._model) if brief.shared else None
+        self._outbox = Outbox(self._model) if brief.shared else None
         self.hard_floor = 0.1 if self._goal.has_subject else 0.002
 
     def observe(self, visit: Visit, sightings: Sequence[Sighting]) -> None:
@@ -53,9 +61,8 @@ class Learn(Strategy):
         if links:
             self._survey.annotate(visit, links, note[0], reward, leaning)
         new_hosts = [sighting.candidate.host for sighting in links if sighting.new]
-        self._rescoring.fetched(
-            visit.candidate.host, new_hosts, reward > 0.2 > 3 * visit.candidate.score
-        )
+        surprise = reward > self._goal.least_find > 3 * visit.candidate.score
+        self._rescoring.fetched(visit.candidate.host, new_hosts, surprise)
         self._patience.fetched()
 
     def score(self, candidates: Sequence[Candidate]) -> list[float]:
@@ -68,7 +75,7 @@ class Learn(Strategy):
     def stale(self, in_memory: int) -> Stale:
         stale = self._rescoring.due(in_memory)
         if stale.everything:
-            self._refresh()
+            self._model.refresh(direction_of(self._judge))
         return stale
 
     def worth_waiting(self, busy: float, ready: float, in_flight: int) -> bool:
@@ -86,7 +93,9 @@ class Learn(Strategy):
             title = embed_names(
                 self._goal.model, [visit.document.title or Address(visit.url).title()]
             )
-            model.names_for(title).learn(title[0], 2 * reward - 1, _LABEL)
+            names = model.names_for(title)
+            names.learn(title[0], 2 * reward - 1, _LABEL)
+            names.like(title[0], _LABEL * (2 * reward - 1))
         # The page's links were noted under the old verdict, so their groups are told the new one.
         positions, origin = positions_of(visit), n.Origin(Address(visit.url), visit.id)
         links = [
@@ -94,7 +103,7 @@ class Learn(Strategy):
         ]
         groups = np.unique(n.describe(links, origin)["groups"][:, [n.SIBLINGS, n.RUN]])
         model.yields.count(groups, reward, _LABEL)
-        self._refresh()
+        self._model.refresh(direction_of(self._judge))
 
     def explain(self, candidate: Candidate) -> list[str]:
         return telling.explain(self._model, candidate)
@@ -107,7 +116,7 @@ class Learn(Strategy):
         return self._model.state() | {"trail": self._trail.state(), "places": places}
 
     def load(self, state: Arrays, warm: bool = False) -> None:
-        if "goal" not in state:
+        if "has_subject" not in state:
             return
         same_goal = str(state["goal"]) == self._goal.signature
         if warm or not same_goal:
@@ -123,9 +132,9 @@ class Learn(Strategy):
     def lessons(self) -> bytes:
         return self._outbox.take() if self._outbox else b""
 
-    def study(self, lessons_: bytes) -> None:
-        if lessons_:
-            lessons.study(self._model, lessons_)
+    def study(self, lessons: bytes) -> None:
+        if lessons:
+            study(self._model, lessons)
 
     def _learn_link(self, visit: Visit, note: n.Notes, files: int) -> float:
         """Learn what the link that led here was worth, and return the page's reward."""
@@ -134,7 +143,7 @@ class Learn(Strategy):
         vector = model.names.take(candidate.id) if model.names else None
         if not 200 <= visit.status < 400:
             # A dead link tells against its place, and nothing about its words.
-            model.yields.count(keys[[n.HOST, n.FOLDER, n.SIBLINGS]], 0.0, FAIL)
+            model.yields.count(keys[[n.HOST, n.FOLDER, n.SIBLINGS]], 0.0, _DEAD_LINK)
             return 0.0
         relevance, files = (0.0, 0) if visit.duplicate else (visit.verdict.relevance, files)
         reward, case = _reward(relevance, files), -1
@@ -142,7 +151,8 @@ class Learn(Strategy):
             case = model.ranker.remember(model.signals(note, [candidate.id])[0], reward, 1.0)
         self._count(keys, reward, 1.0)
         if model.names and vector is not None:
-            model.names.learn(vector, reward - model.mean)
+            model.names.learn(vector, reward - model.fortune.mean)
+            model.names.like(vector, reward**2)
         if self._goal.branches and visit.verdict.relevant and not visit.duplicate:
             self._goal.branches.found(self._goal.branches.of(visit.verdict.categories))
         step = Step(note.tobytes(), candidate.parent or 0, case, relevance, files, reward, reward)
@@ -166,7 +176,7 @@ class Learn(Strategy):
                 self._model.spellings.note(
                     f"{visit.document.title[:200]} {Address(visit.url).title()}"
                 )
-        return leaning + ASKED * min(1.0, float(self._goal.asked[opening.terms].sum()))
+        return leaning + _ASKED_IN_PAGE * min(1.0, float(self._goal.asked[opening.terms].sum()))
 
     def _confirm(self, visit: Visit) -> None:
         """Take back the reward for a link to a target file that turned out to be none."""
@@ -180,18 +190,20 @@ class Learn(Strategy):
         self._pass_back(step, self._revalue(step))
 
     def _pass_back(self, step: Step, gain: float) -> None:
-        for earlier in self._trail.path_back(step, STEPS):
-            if abs(gain) < LEAST:
+        """Share what a page has gained in worth with the pages on the path to it."""
+        for earlier in self._trail.path_back(step, _STEPS_BACK):
+            if abs(gain) < _LEAST_GAIN:
                 return
-            same_site = earlier.note[:4] == step.note[:4]
-            earlier.beyond = max(0.0, earlier.beyond + gain * GAMMA * (1 if same_site else ABROAD))
+            discount = _DISCOUNT if earlier.site == step.site else _DISCOUNT_ABROAD
+            earlier.beyond = max(0.0, earlier.beyond + discount * gain)
             step, gain = earlier, self._revalue(earlier)
 
     def _revalue(self, step: Step) -> float:
-        most = CAP_S if self._goal.has_subject else CAP_H
+        """Bring a page's worth up to date, and return what it has gained."""
+        most = _MOST_BEYOND_SUBJECT if self._goal.has_subject else _MOST_BEYOND_HUNT
         worth = step.reward + (1 - step.reward) * most * math.tanh(step.beyond / most)
         gain, step.worth = worth - step.worth, worth
-        self._count(n.keys_of(np.frombuffer(step.note, n.NOTE)[0]), gain, 0.0)
+        self._count(step.keys, gain, 0.0)
         self._model.ranker.correct(step.case, worth)
         return gain
 
@@ -200,16 +212,6 @@ class Learn(Strategy):
         if self._outbox:
             self._outbox.add(keys, worth, weight)
 
-    def _refresh(self) -> None:
-        self._model.refresh()
-        if self._model.names:
-            self._model.names.refresh(
-                self._judge.direction() if hasattr(self._judge, "direction") else None
-            )
-
-
-ASKED = 0.2
-
 
 def _reward(relevance: float, files: int) -> float:
-    return max(relevance, files / (files + FILES))
+    return max(relevance, files / (files + _HALF_REWARD))

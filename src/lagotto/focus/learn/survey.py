@@ -1,9 +1,11 @@
 """Reads the links of a page into their notes."""
 
+import math
 from collections.abc import Sequence
 from itertools import chain
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lagotto.core.records import Sighting, Visit
 from lagotto.core.urls import url_id
@@ -15,15 +17,17 @@ from lagotto.focus.learn.names import embed_names, name_of
 from lagotto.focus.learn.ranker import Floats
 from lagotto.focus.learn.trail import Trail
 
-SCENT = 0.5
-RICH, INHERIT = 0.2, 0.9
+_SCENT_KEPT, _REFERRAL_KEPT = 0.5, 0.9
+"""What one more step leaves of each."""
+_RICH_FOLDER = 0.13
+_USUAL_DEPTH, _USUAL_CROWD = 4, 25
 _NEARBY = np.array([0.4, 0.6, 0.8, 1, 0, 1, 0.8, 0.6, 0.4])
 _MOST_PARENTS = 200
-_MEANS = [n.NEIGHBOURS, n.CONTEXT, n.PAGE]
+_MEANS = [n.NEIGHBOURS, n.CONTEXT, n.PAGE, n.WARMTH]
 _FIRST_NAMES, _NAMES_A_PAGE, _NAMES_A_FIND = 8000, 4, 50
 """How many link names may be embedded. Where a page has more, the best by other signs are."""
 _CLEAR_LIKENESS = 0.25
-CONTEXT_ASKED = 0.3
+_ASKED_IN_CONTEXT = 0.3
 
 
 class Survey:
@@ -41,51 +45,42 @@ class Survey:
     ) -> None:
         """`own` is the page's own note, and `leaning` how much it reads like the wanted ones."""
         positions = positions_of(visit)
-        origin = n.Origin(
-            Address(visit.url), visit.id, reward > (0.4 if self._model.goal.has_subject else 0.2)
-        )
+        origin = n.Origin(Address(visit.url), visit.id, reward > self._model.goal.least_find)
         places = [positions.get(s.link.url, 0) for s in sightings]
-        candidates = [s.candidate for s in sightings]
-        fresh = [row for row, candidate in enumerate(candidates) if not n.has_note(candidate)]
-        described = n.describe([(sightings[row].link, places[row]) for row in fresh], origin)
-        n.write_notes([candidates[row] for row in fresh], described)
-        notes = n.read_notes(candidates)
-        # A link belongs with its neighbours on the best page that holds it.
-        for row in np.flatnonzero(
-            reward > notes["facts"][:, n.SCENT] / n.HUNDREDTHS + 0.01
-        ).tolist():
-            notes["groups"][row, n.RUN] = origin.run(places[row])
+        notes = _notes_of(sightings, places, origin, reward)
         facts = notes["facts"] / np.float32(n.HUNDREDTHS)
-        here = np.column_stack(
-            [
-                self._neighbours(positions, sightings, reward)[places],
-                self._contexts(sightings),
-                np.full(len(notes), leaning),
-            ]
-        )
+        here = np.empty((len(notes), len(_MEANS)), np.float32)
+        here[:, 0] = self._neighbours(positions, sightings, reward)[places]
+        here[:, 1] = self._contexts(sightings)
+        here[:, 2:] = leaning, math.log1p(50 * reward) / 4
         facts[:, _MEANS] += (here - facts[:, _MEANS]) / (notes["parents"][:, None] + 1)
-        scent = max(reward, SCENT * int(own["facts"][n.SCENT]) / n.HUNDREDTHS)
-        facts[:, n.SCENT] = np.maximum(facts[:, n.SCENT], scent)
-        fetches, worth = self._model.yields.read(own["groups"][n.FOLDER : n.FOLDER + 1])
-        foreign = notes["groups"][:, n.HOST] != n.key(origin.address.host)
-        richness = min(1.0, float(worth[0] / (fetches[0] + 1)) / RICH)
-        handed_down = INHERIT * int(own["facts"][n.SOURCE_YIELD]) / n.HUNDREDTHS
-        facts[:, n.SOURCE_YIELD] = np.maximum(
-            facts[:, n.SOURCE_YIELD], np.where(foreign, richness, handed_down)
+        self._hand_down(
+            facts, notes["groups"][:, n.HOST] != n.key(origin.address.host), own, reward
         )
-        first = notes["parents"] == 0
-        inside = np.log1p(np.exp(3 * int(own["facts"][n.INSIDE]) / n.HUNDREDTHS)) / 3 * ~foreign
-        facts[:, n.INSIDE] = np.where(first, inside, np.minimum(inside, facts[:, n.INSIDE]))
-        facts[:, n.DEPTH] = np.log1p([c.depth for c in candidates]) / 3
-        crowd = np.log1p(len(positions)) / 5
-        facts[:, n.CROWD] = np.where(first, crowd, np.minimum(crowd, facts[:, n.CROWD]))
+        facts[:, n.DEPTH] = np.log([(s.candidate.depth + 1) / _USUAL_DEPTH for s in sightings]) / 3
+        crowd = math.log((len(positions) + 1) / _USUAL_CROWD) / 5
+        facts[:, n.CROWD] = np.where(notes["parents"], np.minimum(crowd, facts[:, n.CROWD]), crowd)
         notes["facts"] = n.hundredths(facts)
         counted = notes["parents"] < _MOST_PARENTS
         notes["parents"] += counted
         notes["votes"] += reward * counted
         self._assign_branches(notes, visit)
         self._read_names(notes, sightings, reward)
-        n.write_notes(candidates, notes)
+        n.write_notes([s.candidate for s in sightings], notes)
+
+    def _hand_down(
+        self, facts: Floats, foreign: NDArray[np.bool_], own: n.Notes, reward: float
+    ) -> None:
+        """Pass the page's scent on to its links, and its referral to those on its site."""
+        inherited = own["facts"] / n.HUNDREDTHS
+        scent = max(reward, _SCENT_KEPT * inherited[n.SCENT])
+        facts[:, n.SCENT] = np.maximum(facts[:, n.SCENT], scent)
+        referral = _REFERRAL_KEPT * inherited[n.REFERRAL]
+        if foreign.any():
+            fetches, worth = self._model.yields.read(own["groups"][n.FOLDER : n.FOLDER + 1])
+            richness = min(1.0, worth[0] / (fetches[0] + 1) / _RICH_FOLDER)
+            referral = np.where(foreign, richness, referral)
+        facts[:, n.REFERRAL] = np.maximum(facts[:, n.REFERRAL], referral)
 
     def _neighbours(
         self, positions: dict[str, int], sightings: Sequence[Sighting], reward: float
@@ -110,7 +105,7 @@ class Survey:
         rows = np.repeat(np.arange(len(texts)), lengths)
         learned = np.bincount(rows, self._model.words.weights(terms), len(texts))
         asked = np.bincount(rows, self._model.goal.asked[terms], len(texts))
-        contexts: Floats = learned / (lengths + 3) + CONTEXT_ASKED * np.minimum(asked, 1)
+        contexts: Floats = learned / (lengths + 3) + _ASKED_IN_CONTEXT * np.minimum(asked, 1)
         return contexts
 
     def _assign_branches(self, notes: n.Notes, visit: Visit) -> None:
@@ -146,6 +141,21 @@ class Survey:
                 by_branch = likeness[:, : len(goal.branches.paths)]
                 clear = by_branch.max(1) > _CLEAR_LIKENESS
                 notes["branch"][rows[clear]] = by_branch.argmax(1)[clear] + 1
+
+
+def _notes_of(
+    sightings: Sequence[Sighting], places: list[int], origin: n.Origin, reward: float
+) -> n.Notes:
+    """The notes that the links have, and new ones for those that have none."""
+    candidates = [s.candidate for s in sightings]
+    fresh = [row for row, candidate in enumerate(candidates) if not n.has_note(candidate)]
+    described = n.describe([(sightings[row].link, places[row]) for row in fresh], origin)
+    n.write_notes([candidates[row] for row in fresh], described)
+    notes = n.read_notes(candidates)
+    # A link belongs with its neighbours on the best page that holds it.
+    for row in np.flatnonzero(reward > notes["facts"][:, n.SCENT] / n.HUNDREDTHS + 0.01).tolist():
+        notes["groups"][row, n.RUN] = origin.run(places[row])
+    return notes
 
 
 def positions_of(visit: Visit) -> dict[str, int]:

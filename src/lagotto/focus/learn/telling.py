@@ -6,7 +6,7 @@ from lagotto.core.records import Candidate
 from lagotto.focus.learn import notes as n
 from lagotto.focus.learn.address import Address
 from lagotto.focus.learn.model import LinkModel
-from lagotto.focus.learn.signals import SIGNALS, lift
+from lagotto.focus.learn.signals import by_theme, lift
 
 _MOST_PLACES = 300
 _NOTABLE = 0.15
@@ -29,7 +29,7 @@ class Places:
 
 def evidence(model: LinkModel, places: Places) -> list[str]:
     terms, folders = model.spellings.known(), list(places.folders)
-    names = list({name for folder in folders if (name := folder.rpartition("/")[2].lower())})
+    names = sorted({folder.rpartition("/")[2].lower() for folder in folders} - {""})
     name_keys = np.array([n.key(f"name {name}", True) for name in names], np.uint32)
     found = {
         "Link words that pay": _best(
@@ -44,13 +44,9 @@ def evidence(model: LinkModel, places: Places) -> list[str]:
 
 def explain(model: LinkModel, candidate: Candidate) -> list[str]:
     notes = n.read_notes([candidate])
-    row = model.signals(notes, [candidate.id])[0]
+    themes = by_theme(model.signals(notes, [candidate.id]) * model.ranker.weights)
     effects = [
-        (effect, signal.high if value > 0 else signal.low)
-        for signal, value, effect in zip(
-            SIGNALS.values(), row, row * model.ranker.weights, strict=True
-        )
-        if signal.high
+        (sums[0], theme.good if sums[0] > 0 else theme.bad) for theme, sums in themes.items()
     ]
     if model.goal.branches:
         crowding = model.goal.branches.crowding(notes["branch"])[0]
@@ -62,7 +58,7 @@ def explain(model: LinkModel, candidate: Candidate) -> list[str]:
 
 def _best(model: LinkModel, keys: n.Keys, labels: list[str]) -> list[str]:
     fetches, worth = model.yields.read(keys)
-    lifts = lift(fetches, worth, min(model.usual, 0.2))
+    lifts = lift(fetches, worth, min(model.fortune.usual, 0.2))
     strength = lifts * np.log1p(worth) * (fetches >= _WELL_KNOWN)
     return [
         f"{labels[row]} ({worth[row] / fetches[row]:.0%})"
@@ -76,6 +72,8 @@ def _best_signals(model: LinkModel) -> list[str]:
     cases = model.ranker.cases[: model.ranker.count]
     if len(cases) < 5 or not cases[:, -2].max() > 0.3:
         return []
-    sway = cases[:, :-2].std(0) * model.ranker.weights
-    texts = [signal.high for signal in SIGNALS.values()]
-    return [texts[column] for column in np.argsort(-sway)[:3] if sway[column] > _NOTABLE]
+    themes = by_theme(cases[:, :-2] * model.ranker.weights)
+    sway = {theme.good: float(sums.std()) for theme, sums in themes.items()}
+    return [
+        text for text in sorted(sway, key=lambda text: -sway[text])[:3] if sway[text] > _NOTABLE
+    ]

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lagotto.focus.learn.notes import NOTE
+from lagotto.focus.learn.notes import NOTE, Keys, keys_of
 
 _LENGTH = 20_000
 _STORED = np.dtype(
@@ -40,6 +40,15 @@ class Step:
     """Its reward, and a part of `beyond`."""
     beyond: float = 0.0
     """The discounted worth of the pages that were found through it."""
+
+    @property
+    def keys(self) -> Keys:
+        return keys_of(np.frombuffer(self.note, NOTE)[0])
+
+    @property
+    def site(self) -> bytes:
+        """The key of its host, with which a note begins."""
+        return self.note[:4]
 
 
 class Trail(OrderedDict[int, Step]):

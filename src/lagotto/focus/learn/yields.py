@@ -6,13 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lagotto.focus.learn.notes import Keys
-
-Floats = NDArray[np.float32]
+from lagotto.focus.learn.ranker import Floats
 
 _BITS = 19
 _ROW = np.dtype([("key", "<u4"), ("fetches", "<f4"), ("worth", "<f4")])
-_MEMORY = np.array([0.95, 0.9995], np.float32)
-"""What one more fetch leaves of the earlier ones: in a site's groups, and in portable ones."""
+SITE_FETCHES, _PORTABLE_FETCHES = 20, 2000
+"""How many fetches a group remembers: one of a single site, and one that all sites share."""
+_MEMORY = 1 - 1 / np.array([SITE_FETCHES, _PORTABLE_FETCHES], np.float32)
 _ESTABLISHED = 4.0
 _WEAR = 0.8
 
