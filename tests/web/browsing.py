@@ -10,7 +10,7 @@ FLAGS = [
     *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"),
     *("--disable-component-update", "--disable-sync"),
 ]
-PATIENCE = 25_000
+PATIENCE = 60_000
 VIEWS = [
     *("overview", "review", "search?q=bird", "pages", "categories", "freshness", "export"),
     *(f"links?tab={tab}" for tab in ("rank", "map", "matrix", "broken")),

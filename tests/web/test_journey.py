@@ -156,3 +156,27 @@ def test_configurations_are_saved_loaded_copied_and_downloaded(app, site):
         expect(topic).to_have_value("öl")
         press(tab, "Load again")
         expect(topic).to_have_value("birds and their plumage")
+
+
+def test_a_tree_is_tried_before_any_crawl_and_then_steers_one(tmp_path, serve):
+    site = serve(article_routes())
+    with serving(tmp_path / "served") as app, browsing(app) as tab:
+        press(tab, "Category trees", "link")
+        tab.get_by_label("Path").fill("Cooking")
+        tab.get_by_label("Keywords").fill("bake")
+        tab.get_by_label("Take samples from").fill(site.url + "bread")
+        press(tab, "Fetch")
+        press(tab, "Try it")
+        expect(card(tab, "Try it on sample pages")).to_contain_text("Sourdough bread")
+        press(tab, "Use in a new crawl")
+        expect(tab.get_by_label("Category tree")).to_have_value("categories.toml")
+        seeds = tab.get_by_label("Where should it start?")
+        seeds.fill(site.url + "typo")
+        press(tab, "Start crawling")
+        expect(tab.get_by_role("alert")).to_contain_text("404")
+        press(tab, "Correct it", "link")
+        expect(seeds).to_have_value(site.url + "typo")
+        seeds.fill(site.url + "bread")
+        press(tab, "Start crawling")
+        expect(card(tab, "Latest finds")).to_contain_text("Sourdough bread")
+        assert len(app.get("/crawls")["items"]) == 2

@@ -49,7 +49,7 @@ def _budget(text: str) -> str:
     return text.strip()
 
 
-def _failures(checks: Iterable[Callable[[], object]]) -> list[UsageError]:
+def _failures(*checks: Callable[[], object]) -> list[UsageError]:
     errors = []
     for check in checks:
         try:
@@ -120,8 +120,8 @@ class Workspace:
     def problems(self, name: str, values: Values) -> list[UsageError]:
         """All that would keep a crawl from starting, as far as can be told without running it."""
         alone = [partial(self._each, {setting: value}) for setting, value in values.items()]
-        checks = [partial(self._vacant, name), partial(self._seeds, values), *alone]
-        return _failures(checks) or _failures([partial(self._checked, values)])
+        found = _failures(partial(self._vacant, name), partial(self._seeds, values), *alone)
+        return found or _failures(partial(self._checked, values))
 
     def start(self, name: str, values: Values) -> Job:
         if problems := self.problems(name, values):

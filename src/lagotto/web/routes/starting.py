@@ -90,7 +90,7 @@ def format_toml(config: Config) -> Text:
 
 @router.post("/toml/parse")
 def parse_toml(
-    file: Annotated[bytes, Raw(media_type="application/octet-stream")],
+    file: Annotated[bytes, Raw(media_type="application/octet-stream")] = b"",
 ) -> dict[str, Any]:
     """The settings in a configuration file."""
     return parse_config(decode_text(file), "The configuration")
