@@ -12,7 +12,6 @@ import json
 import re
 import sqlite3
 import struct
-import sys
 import tempfile
 import time
 from contextlib import closing
@@ -128,4 +127,4 @@ def main():
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

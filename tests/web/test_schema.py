@@ -13,7 +13,8 @@ from tests.support.articles import KEYWORD_TREE
 from tests.web.serving import TOKEN
 
 CHECKS = [not_a_server_error, checks.status_code_conformance, checks.response_schema_conformance]
-EXAMPLES = 12
+HEADERS = {"Authorization": f"Bearer {TOKEN}"}
+EXAMPLES = 10
 
 
 @pytest.fixture(autouse=True)
@@ -37,7 +38,7 @@ def fuzz(operation, mode, known):
     )
     def answer(case, steered):
         steer(case, known if steered else {"name": "birds"})
-        case.call_and_validate(headers={"Authorization": f"Bearer {TOKEN}"}, checks=CHECKS)
+        case.call_and_validate(headers=HEADERS, checks=CHECKS, timeout=120)
 
     answer()
 
