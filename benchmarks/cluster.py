@@ -2,7 +2,7 @@
 
 python -m benchmarks.cluster scaling [--connections 16] [--seconds 30]
 python -m benchmarks.cluster haystack [--pages 50000] [--variants 1 2 3]
-python -m benchmarks.cluster modes [--workers 3]
+python -m benchmarks.cluster modes [--workers 3] [--seeds 1]
 python -m benchmarks.cluster load [--pages 20000]
 """
 
@@ -23,6 +23,7 @@ from tests.support.services import Postgres
 from tests.support.webs import DEPARTMENTS, read_log, serve_web
 
 START = "http://start.example/"
+UNIVERSITIES = r"re:^http://[^/]*\.(cornell|utexas|washington|wisc)\.edu[:/]"
 LATENCY = 0.2
 WARM_UP = 10
 """Seconds from the first request, in which the crawl spreads from one seed to all workers."""
@@ -75,23 +76,22 @@ def haystack(postgres, pages, variants):
     print(f"{spread[1] / alone[1]:.2f} after the first file.")
 
 
-def modes(postgres, workers):
+def modes(postgres, workers, seeds):
     def pages_in(hits):
         return Counter(h.url for h in hits if (h.status, h.content_type) == (200, "text/html"))
 
-    print("| Seeds | Mode | Coverage | Overlap | Links sent | For each fetch |")
-    print("|---|---|---|---|---|---|")
-    for seeds in (DEPARTMENTS, DEPARTMENTS[:1]):
-        with crawled(postgres, "universities", seeds, 0, scope="web") as (_, hits):
-            reachable = pages_in(hits)
-        for mode in ("exchange", "firewall", "crossover"):
-            options = {"scope": "web", "foreign_links": mode, "assignment": "static"}
-            with crawled(postgres, "universities", seeds, workers, **options) as (crawl, hits):
-                sent, found = crawl.cluster_status().links_sent, pages_in(hits)
-            coverage = len(found.keys() & reachable.keys()) / len(reachable)
-            overlap = found.total() / len(found) - 1
-            cells = f"{coverage:.1%} | {overlap:.1%} | {sent:,} | {sent / len(hits):.2f}"
-            print(f"| {len(seeds)} | {mode} | {cells} |", flush=True)
+    print("| Mode | Coverage | Overlap | Links sent | Seconds |\n|---|---|---|---|---|")
+    starts, where = DEPARTMENTS[:seeds], {"scope": "web", "allow": UNIVERSITIES}
+    with crawled(postgres, "universities", starts, 0, **where) as (_, hits):
+        reachable = pages_in(hits)
+    for mode in ("exchange", "firewall", "crossover"):
+        options = where | {"foreign_links": mode, "assignment": "static"}
+        with crawled(postgres, "universities", starts, workers, **options) as (crawl, hits):
+            sent, found = crawl.cluster_status().links_sent, pages_in(hits)
+        coverage = len(found.keys() & reachable.keys()) / len(reachable)
+        overlap, seconds = found.total() / len(found) - 1, hits[-1].at - hits[0].at
+        print(f"| {mode} | {coverage:.1%} | {overlap:.1%} | {sent:,} | {seconds:.0f} |", flush=True)
+    print(f"\nOne machine finds {len(reachable):,} pages.")
 
 
 def database_work(postgres):
@@ -154,7 +154,7 @@ def main():
     for measure, defaults in (
         (scaling, {"connections": 16, "seconds": 30}),
         (haystack, {"pages": 50_000, "variants": [1, 2, 3]}),
-        (modes, {"workers": 3}),
+        (modes, {"workers": 3, "seeds": 1}),
         (load, {"pages": 20_000}),
     ):
         (command := commands.add_parser(measure.__name__)).set_defaults(measure=measure)

@@ -6,6 +6,8 @@ from collections import Counter, defaultdict
 from lagotto.cluster.survey import Partition, Survey, Worker
 
 Moves = dict[int, str]
+_LIGHTER = 0.8
+"""A move interrupts two workers, so a smaller difference in load is left alone."""
 
 
 def _may_hold(worker: Worker, partition: Partition) -> bool:
@@ -43,9 +45,10 @@ def relieve(survey: Survey) -> Moves:
     load = Counter({worker.name: sum(worker.hosts.values()) for worker in survey.workers})
     helpers = [worker for worker in survey.workers if not worker.report.get("behind")]
     for worker in [worker for worker in survey.workers if worker.report.get("behind")]:
+        lighter = [h for h in helpers if load[h.name] < _LIGHTER * load[worker.name]]
         for number, hosts in sorted(worker.hosts.items(), key=lambda item: -item[1]):
             partition = survey.partitions[number]
-            able = [helper.name for helper in helpers if _may_hold(helper, partition)]
+            able = [helper.name for helper in lighter if _may_hold(helper, partition)]
             helper = min(able, key=load.__getitem__, default=None)
             even = helper and load[helper] + hosts <= load[worker.name] - hosts
             if helper and even and partition.assigned == worker.name:

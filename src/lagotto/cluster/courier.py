@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from lagotto.cluster import changes
 from lagotto.cluster.batches import Batch, Ledger
 from lagotto.cluster.budget import Budget
+from lagotto.cluster.deference import Deference
 from lagotto.cluster.exchange import Exchange
 from lagotto.cluster.gauge import Gauge
 from lagotto.cluster.lease import Lease
@@ -65,7 +66,8 @@ class Courier(Extension):
         self._totals, self._ledger = engine.store.totals, Ledger(engine.store)
         self._budget = engine.limits = Budget(engine.settings, self._totals)
         self._exchange = Exchange(engine, sender.partitioner, sender.owned)
-        engine.extensions += [self._exchange, self]
+        self._deference = Deference(engine)
+        engine.extensions += [self._exchange, self._deference, self]
         self._uploader, self._syncer = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
         self._uploads: deque[_Upload] = deque()
         self._sync: Future[Orders] | None = None
@@ -155,6 +157,7 @@ class Courier(Extension):
         report = Report(
             deliveries,
             idle=resting and not self._uploads and not self._has_news(),
+            promise=self._deference.take_promise(),
             about=self._about(deliveries),
             max_pages=self.engine.settings.max_pages,
             credit_wanted=self._budget.ask(resting or self._leaving) - self._committed.pages,
@@ -174,6 +177,7 @@ class Courier(Extension):
     def _obey(self, orders: Orders) -> None:
         engine = self.engine
         self._budget.hear(self._committed, orders.credit, orders.finds, orders.bytes_read)
+        self._deference.hear(orders.promise)
         if orders.hand_over:
             self._leaving = True
             engine.stop("stopped")

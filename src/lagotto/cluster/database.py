@@ -42,6 +42,8 @@ CREATE TABLE workers (
     syncs bigint NOT NULL DEFAULT 0,
     credit bigint NOT NULL DEFAULT 0,  -- pages that it may fetch beyond those it has committed
     idle boolean NOT NULL DEFAULT false,
+    promise float8,  -- the mean score of the links that it followed just before it last synced
+    synced timestamptz,
     report jsonb NOT NULL
 );
 

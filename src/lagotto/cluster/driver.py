@@ -142,6 +142,10 @@ class Driver(Extension):
         links = [link for report in reports for link in report.get("next", [])]
         if links:
             store.set_meta("next", sorted(links, key=lambda link: -link[1])[:20])
+        # Only a worker has seen the pages, and can put into words what was learned from them.
+        said = [worker.report for worker in self._survey.workers if worker.report.get("learned")]
+        if said:
+            store.set_meta("learned", max(said, key=lambda report: report["finds"])["learned"])
         in_flight = sum(report.get("in_flight", 0) for report in reports)
         store.set_meta("live", store.meta("live", {}) | {"at": time.time(), "in_flight": in_flight})
         store.set_meta(STATUS, dataclasses.asdict(self._survey.status()))

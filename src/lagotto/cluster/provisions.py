@@ -50,5 +50,5 @@ class Provisions:
         """The settings as they hold on a worker, whose files go into `folder`."""
         for name, content in self.files.items():
             (folder / name).write_bytes(content)
-        paths = {name: str(folder / name) for name in self.files}
+        paths: dict[str, Any] = {name: str(folder / name) for name in self.files}
         return dataclasses.replace(settings, **(self.references | paths))

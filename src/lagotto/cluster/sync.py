@@ -17,7 +17,9 @@ _ORDERS = """
         NOT open OR crawl.run != workers.run OR EXISTS (
             SELECT FROM partitions WHERE CASE WHEN owner IS NULL THEN assigned = name
                                          ELSE owner = epoch AND assigned IS DISTINCT FROM name END),
-        (SELECT version FROM blobs WHERE blobs.name = %s)
+        (SELECT version FROM blobs WHERE blobs.name = %s),
+        (SELECT max(promise) FROM workers AS others
+         WHERE others.epoch != workers.epoch AND synced > now() - interval '2 s')
     FROM crawl, workers WHERE epoch = %s"""
 _INBOX = f"""
     SELECT id, partition, data FROM inbox
@@ -38,6 +40,7 @@ class Delivery(NamedTuple):
 class Report:
     deliveries: list[Delivery]
     idle: bool
+    promise: float | None
     about: dict[str, Any]
     max_pages: int | None
     credit_wanted: int
@@ -55,6 +58,8 @@ class Orders(NamedTuple):
     landings: list[str]
     hand_over: bool
     """Whether the crawl has closed, or this worker's partitions are to change."""
+    promise: float | None
+    """The best among the other workers."""
     inbox: list[tuple[Any, ...]]
     weights: tuple[int, bytes] | None
 
@@ -67,18 +72,18 @@ def sync(shared: Shared, lease: Lease, report: Report) -> Orders:
     # Read after the inbox, so that no link comes before the landing that puts it in scope.
     if not (rows := shared.db.query(_ORDERS, report.landings_known, WEIGHTS, lease.epoch)):
         raise Fenced
-    credit, finds, bytes_read, landings, hand_over, version = rows[0]
+    credit, finds, bytes_read, landings, hand_over, version, promise = rows[0]
     newer = report.weights_known is not None and (version or 0) > report.weights_known
     weights = shared.blob(WEIGHTS) if newer else None
-    return Orders(credit, finds, bytes_read, landings, hand_over, inbox, weights)
+    return Orders(credit, finds, bytes_read, landings, hand_over, promise, inbox, weights)
 
 
 def _commit(connection: Connection, lease: Lease, report: Report) -> None:
     # No row means a lost lease, or that this was committed just before the connection broke.
     row = connection.execute(
-        """UPDATE workers SET syncs = %s, idle = %s, report = %s
+        """UPDATE workers SET syncs = %s, idle = %s, report = %s, promise = %s, synced = now()
            WHERE epoch = %s AND syncs < %s RETURNING credit""",
-        (lease.syncs, report.idle, Jsonb(report.about), lease.epoch, lease.syncs),
+        (lease.syncs, report.idle, Jsonb(report.about), report.promise, lease.epoch, lease.syncs),
     ).fetchone()
     if row is None:
         return
