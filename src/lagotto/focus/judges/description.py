@@ -26,6 +26,8 @@ _PART = 0.55
 _LEAD_HALF, _WHOLE_HALF = 1.2, 4.0
 """The uses of a word that count for half of the most: in a page's lead, and with what follows."""
 _LEAD_SHARE = 0.7
+_FULL_LEAD = 80
+"""In a lead of fewer terms, each use of a word says more."""
 
 
 class Description:
@@ -52,7 +54,8 @@ class Description:
         lead = self._counts(opening.counted)
         suspects = self._suspects.findall(opening.rest[:_FURTHER_DOWN].lower())
         whole = lead + self._counts(terms_of(" ".join(suspects)))
-        shares = _LEAD_SHARE * lead / (lead + _LEAD_HALF)
+        length = min(1.0, 0.5 + len(opening.counted) / _FULL_LEAD / 2)
+        shares = _LEAD_SHARE * lead / (lead + length * _LEAD_HALF)
         shares += (1 - _LEAD_SHARE) * whole / (whole + _WHOLE_HALF)
         rarity = words.rarity(self.terms) + 0.01
         matched = float(shares @ rarity / rarity.mean())

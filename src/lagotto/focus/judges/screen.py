@@ -10,6 +10,8 @@ from lagotto.focus.judges.terms import TERMS, Terms
 _APPRENTICESHIP = 150
 _AUDIT_EVERY = 64
 _RATE = 0.7
+_FAMILIAR = 0.55
+"""The share of a page's words that must have been met before, for a guess to mean anything."""
 _SURE = 2.0
 """Standard errors between a guess and the decision."""
 
@@ -28,10 +30,12 @@ class Screen:
     def guess(self, terms: Terms) -> float:
         return float(self._progress[2] + self._weights[terms].sum() / (len(terms) + 10))
 
-    def settles(self, margin: float) -> bool:
+    def settles(self, terms: Terms, margin: float) -> bool:
         """Whether a guess this far from the decision may stand. Some are checked regardless."""
         lessons, variance, _ = self._progress.tolist()
         if lessons < _APPRENTICESHIP or margin**2 < _SURE**2 * variance:
+            return False
+        if np.count_nonzero(self._weights[terms]) < _FAMILIAR * len(terms):
             return False
         self._skipped += 1
         return self._skipped % _AUDIT_EVERY > 0

@@ -28,6 +28,7 @@ _TOKENS = 96
 _SLOPE, _TOPIC_PAR, _EXAMPLE_PAR = 12.0, 0.40, 0.33
 _MENTION_SLOPE, _LONE_MENTION_SLOPE, _LONE_MENTION_PAR = 3.0, 7.0, 0.4
 _OVERLAP_SLOPE, _OVERLAP_PAR = 20.0, 0.08
+_CLEAR_MENTION = 0.3
 _MEANING_FEEDBACK = 0.3
 _OWN_SAY = 0.5
 """How far resemblance may choose the pages that it learns from. More would let it drift."""
@@ -67,7 +68,9 @@ class TopicJudge(Judge):
             return self._verdict(example.sketch, self._odds(example.sketch))
         odds = self._odds(sketch)
         bar = math.log((self._least + 1e-3) / (1 - self._least + 1e-3))
-        if self._model and not self._screen.settles((sum(odds) - bar) / _SLOPE):
+        margin = (sum(odds) - bar) / _SLOPE
+        disputed = margin < 0 and sketch.mention > _CLEAR_MENTION
+        if self._model and (disputed or not self._screen.settles(sketch.terms, margin)):
             self._embed(sketch, opening)
             self._screen.learn(sketch.terms, sketch.likeness)
             odds = self._odds(sketch)

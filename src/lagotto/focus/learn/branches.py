@@ -1,5 +1,6 @@
 """Shares a crawl's budget among the branches of a category tree."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
@@ -8,10 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lagotto.analysis.tree import Tree, lineage
+from lagotto.focus.learn import notes as n
 from lagotto.focus.learn.ranker import Floats
 
-_PRESSURE, _MOST = 4.0, 3.0
-_HEAD_START = 2
+_PRESSURE = 4.0
+_LEAST_CAP, _MOST_CAP = 3.0, 10.0
+_PATIENCE = 20
+_LISTS = 4093
 
 
 class Branches:
@@ -24,23 +28,40 @@ class Branches:
         ]
         self._numbers = {path: number for number, path in enumerate(self.paths, 1)}
         self._finds = np.zeros(len(self.paths) + 1, np.float32)
+        self._dull = np.zeros(())
+        self._lists = np.zeros((_LISTS, 2), np.uint32)
+        """Lists of links that have led to a find: each one's key, and the branch of its last."""
         self._shares = np.array([1, *_fair_shares(tree)], np.float32)
 
     def arrays(self) -> dict[str, NDArray[Any]]:
-        return {"finds": self._finds}
+        return {"finds": self._finds, "dull": self._dull, "lists": self._lists}
 
     def of(self, categories: Sequence[str]) -> int:
         return next((self._numbers[path] for path in categories if path in self._numbers), 0)
 
-    def found(self, branch: int) -> None:
-        self._finds[branch] += branch > 0
+    def fetched(self, note: n.Notes, branch: int) -> None:
+        if branch:
+            key = note["groups"][n.SIBLINGS]
+            self._lists[key % _LISTS] = key, branch
+            self._finds[branch] += 1
+        elif self._finds.any():
+            self._dull += 1
 
-    def crowding(self, branches: NDArray[np.uint16]) -> Floats:
-        """What to take off the log-odds of links into branches that have had over their share."""
+    def crowding(self, notes: n.Notes) -> Floats:
+        """What to take off the log-odds of links into branches that have had over their share.
+
+        At first that is enough to send the crawl in search of the others. The more fetches
+        find nothing, the less it can be, since a branch may not be there to find.
+        """
+        keys = notes["groups"][:, n.SIBLINGS]
+        known, of_list = self._lists[keys % _LISTS].T
+        branches = np.where(notes["branch"], notes["branch"], of_list * (known == keys))
         branches = np.where(branches < len(self._finds), branches, 0)
-        fair = self._shares[branches] * self._finds.sum()
-        excess = np.log((self._finds[branches] + _HEAD_START) / (fair + _HEAD_START))
-        crowding: Floats = np.clip(_PRESSURE * excess, 0, _MOST)
+        total = float(self._finds.sum())
+        excess = (self._finds[branches] - self._shares[branches] * total) / math.sqrt(total + 4)
+        hope = math.exp(-float(self._dull) / (total + _PATIENCE))
+        cap = _LEAST_CAP + hope * (_MOST_CAP - _LEAST_CAP)
+        crowding: Floats = np.clip(_PRESSURE * excess, 0, cap)
         return crowding
 
 

@@ -44,6 +44,11 @@ class Fortune:
         figures[_MEAN] += surplus / min(figures[_FETCHES] + 3, _LONG)
         figures[_FINDS] += weight * ((worth > 0.5) - figures[_FINDS]) / _SHORT
 
+    def take_mean(self, figures: NDArray[Any]) -> None:
+        """Measure yields by the mean in another's figures."""
+        self._figures[_MEAN] = figures[_MEAN]
+        self.settle()
+
     def settle(self) -> None:
         self._figures[_USUAL] = max(self.mean, self._floor)
         self._figures[_HEAT] = min(1.0, self._figures[_FINDS] / _HOT)

@@ -26,6 +26,9 @@ class Goal:
         self.has_subject = bool(settings.topic or settings.like or self.branches)
         self.least_find = 0.4 if self.has_subject else 0.15
         """The reward from which a page counts as a find. In a hunt, one file is enough."""
+        self.hard_floor = 0.08 if self.has_subject else 0.002
+        self.floor = settings.min_score or (self.hard_floor if settings.hard_focus else 0.0)
+        """The score below which this crawl fetches nothing."""
         patterns = [settings.target_url or "", settings.target_text or ""]
         self.signature = repr([self._topic, settings.like, settings.target_type, *patterns])
         """Equal for crawls that are after the same thing."""

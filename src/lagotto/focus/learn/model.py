@@ -29,6 +29,8 @@ class LinkModel:
         self.ranker = signals.new_ranker(goal.has_subject)
         self.fortune = Fortune(_SUBJECT_FLOOR if goal.has_subject else _HUNT_FLOOR)
         self.names: Names | None = None
+        self.led = False
+        """Whether a cluster's trainer fits the ranker."""
 
     def signals(self, notes: n.Notes, ids: list[int]) -> Floats:
         words, fortune = notes["words"], self.fortune
@@ -41,9 +43,12 @@ class LinkModel:
 
     def score(self, notes: n.Notes, ids: list[int]) -> Floats:
         log_odds = self.ranker.log_odds(self.signals(notes, ids))
-        if self.goal.branches:
-            log_odds -= self.goal.branches.crowding(notes["branch"])
-        return logistic(log_odds)
+        scores = logistic(log_odds)
+        if not self.goal.branches:
+            return scores
+        # A crowded branch waits its turn, but is not pushed under the floor of a hard focus.
+        shared = logistic(log_odds - self.goal.branches.crowding(notes))
+        return np.maximum(shared, np.minimum(scores, 1.001 * self.goal.floor))
 
     def names_for(self, vectors: Floats) -> Names:
         """The model of names, begun afresh if it was learned on another embedding model."""
@@ -63,7 +68,8 @@ class LinkModel:
     def refresh(self, wanted_pages: Floats | None = None) -> None:
         """Score from now on with all that has been learned, and with the wanted pages' meaning."""
         self.fortune.settle()
-        self.ranker.fit()
+        if not self.led:
+            self.ranker.fit()
         if self.names and self.goal.model and self.names.model == self.goal.model.name:
             self.names.refresh(self.fortune.heat, self.goal.gist, wanted_pages)
 
@@ -96,6 +102,13 @@ class LinkModel:
             restore({"words": self.words}, state)
             if "names.model" in state and not self.names:
                 self.names = Names.restored(state, with_links=False)
+
+    def follow(self, state: Arrays) -> None:
+        """Score as a cluster's trainer does, so that all its workers' scores can be compared."""
+        self.borrow(state, same_goal=True)
+        self.fortune.take_mean(state["fortune.figures"])
+        self.ranker.weights[:] = self.ranker.prior
+        self.led = True
 
     def _parts(self) -> dict[str, Part]:
         parts: dict[str, Part] = {

@@ -1,4 +1,4 @@
-"""What is kept of a queued link, in 85 bytes: its groups, its words and a few numbers."""
+"""What is kept of a queued link, in 67 bytes: its groups, its words and a few numbers."""
 
 import math
 from collections.abc import Sequence
@@ -15,7 +15,8 @@ from lagotto.focus.learn.address import Address, form_of
 # The groups that a link is in: first those of its own site, then those that all sites share.
 HOST, SECTION, FOLDER, SIBLINGS, RUN, SOURCE = range(6)
 FOLDER_NAME, SHAPE, PLACE, ROUTE, FORM, ENDING = range(6, 12)
-GROUPS, WORDS = 12, 8
+GROUPS, WORDS = 12, 6
+_KINDS = GROUPS - FOLDER_NAME
 
 # The facts of a link, each from about -1 to 1.
 NEIGHBOURS = 0  # The reward of the fetched links that stand near it.
@@ -36,23 +37,25 @@ HUNDREDTHS = 100
 
 NOTE = np.dtype(
     [
-        ("groups", "<u4", GROUPS),
+        ("groups", "<u4", GROUPS - _KINDS),
+        ("kinds", "<u2", _KINDS),  # The groups that all sites share.
         ("words", "<u2", WORDS),
-        ("parents", "<f2"),  # The pages known to link to it,
+        ("parents", "u1"),  # The pages known to link to it,
         ("votes", "<f2"),  # and the sum of their rewards.
         ("branch", "<u2"),  # Of the category tree, counting from 1.
         ("facts", "i1", FACTS),  # In hundredths.
-        ("format", "<u2"),
+        ("format", "u1"),
     ]
 )
 Notes = NDArray[Any]
 Keys = NDArray[np.uint32]
 
-_FORMAT = b"L2"
+_FORMAT = b"L"
 _FORMAT_AT = NOTE.itemsize - len(_FORMAT)
 _NAME_WORDS = 3
 _RUN_LENGTH = 6
 _USUAL_LENGTH = 11
+_KIND_RANGES = np.arange(1, _KINDS + 1, dtype=np.uint32) << 16
 _SCATTER = np.uint32(0x9E3779B2)
 
 
@@ -68,9 +71,22 @@ class Origin(NamedTuple):
         return key(f"run {self.id} {position // _RUN_LENGTH}")
 
 
-def key(text: str, portable: bool = False) -> int:
-    """A group's key: never 0, and odd if the group means the same on every site."""
-    return crc32(text.encode(errors="replace")) & ~1 | portable or 2
+def key(text: str) -> int:
+    """The key of a site's own group, which is even. Those that all sites share are odd."""
+    return crc32(text.encode(errors="replace")) & ~1 or 2
+
+
+def folder_name_keys(names: Sequence[str]) -> Keys:
+    return _kind_keys(np.array([*map(_kind, names)], np.uint16)[:, None])[:, 0]
+
+
+def _kind(text: str) -> int:
+    return 1 + crc32(text.encode(errors="replace")) % 0xFFFF if text else 0
+
+
+def _kind_keys(kinds: NDArray[np.uint16]) -> Keys:
+    keys: Keys = ((kinds + _KIND_RANGES) * _SCATTER + 1) * (kinds > 0)
+    return keys
 
 
 def word_keys(words: NDArray[np.uint16]) -> Keys:
@@ -80,7 +96,8 @@ def word_keys(words: NDArray[np.uint16]) -> Keys:
 
 def keys_of(notes: Notes) -> Keys:
     """Each link's groups and then its words, as keys. Where it has no word, the key is 0."""
-    return np.concatenate([notes["groups"], word_keys(notes["words"])], axis=-1)
+    parts = [notes["groups"], _kind_keys(notes["kinds"]), word_keys(notes["words"])]
+    return np.concatenate(parts, axis=-1)
 
 
 def _groups(
@@ -94,12 +111,12 @@ def _groups(
         key(f"siblings {origin.id} {link.tag_path} {way}"),
         origin.run(position),
         key(f"from {origin.address.folder()} {way == 'out'}"),
-        key(f"name {address.folder_name()}", True) if depth else 0,
-        key(f"shape {address.shape()}", True),
-        key(f"place {link.tag_path}", True),
-        key(f"route {way} {origin.rich}", True),
-        key(f"form {form_of(title)}", True) if title else 0,
-        key(f"ending {title[-3:].lower()}", True) if title else 0,
+        _kind(address.folder_name()),
+        _kind(address.shape()),
+        _kind(link.tag_path or "body"),
+        _kind(f"{way} {origin.rich}"),
+        _kind(form_of(title)),
+        _kind(title[-3:].lower()),
     ]
 
 
@@ -116,9 +133,10 @@ def describe(links: Sequence[tuple[Link, int]], origin: Origin) -> Notes:
         facts.append((way not in ("beside", "down"), " " not in title, length))
     notes = np.zeros(len(links), NOTE)
     if links:
-        notes["groups"], notes["words"] = groups, words
+        notes["groups"], notes["kinds"] = np.split(np.array(groups), [FOLDER_NAME], axis=1)
+        notes["words"] = words
         notes["facts"][:, [ASIDE, TERSE, LENGTH]] = hundredths(np.array(facts))
-        notes["format"] = int.from_bytes(_FORMAT, "little")
+        notes["format"] = ord(_FORMAT)
     return notes
 
 

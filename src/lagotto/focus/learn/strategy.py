@@ -44,7 +44,7 @@ class Learn(Strategy):
         self._rescoring, self._patience = Rescoring(), Patience(brief.settings)
         self._places = telling.Places()
         self._outbox = Outbox(self._model) if brief.shared else None
-        self.hard_floor = 0.1 if self._goal.has_subject else 0.002
+        self.hard_floor = self._goal.hard_floor
 
     def observe(self, visit: Visit, sightings: Sequence[Sighting]) -> None:
         links = [sighting for sighting in sightings if not sighting.target]
@@ -119,6 +119,9 @@ class Learn(Strategy):
         if "has_subject" not in state:
             return
         same_goal = str(state["goal"]) == self._goal.signature
+        if warm and same_goal and self._outbox:
+            self._model.follow(state)
+            return
         if warm or not same_goal:
             self._model.borrow(state, same_goal)
             return
@@ -153,8 +156,9 @@ class Learn(Strategy):
         if model.names and vector is not None:
             model.names.learn(vector, reward - model.fortune.mean)
             model.names.like(vector, reward**2)
-        if self._goal.branches and visit.verdict.relevant and not visit.duplicate:
-            self._goal.branches.found(self._goal.branches.of(visit.verdict.categories))
+        if branches := self._goal.branches:
+            found = () if visit.duplicate else visit.verdict.categories
+            branches.fetched(note[0], branches.of(found))
         step = Step(note.tobytes(), candidate.parent or 0, case, relevance, files, reward, reward)
         self._trail.add(visit.id, step)
         self._pass_back(step, reward)
@@ -170,7 +174,9 @@ class Learn(Strategy):
             terms = np.union1d(terms, terms_of(" ".join(s.link.anchor for s in files[:20])))
         if not visit.duplicate:
             wanted = bool(files) or reward > 0.5
-            words.add(terms, wanted, 1.0 if files else abs(2 * reward - 1))
+            words.add(terms, wanted, weight := 1.0 if files else abs(2 * reward - 1))
+            if self._outbox:
+                self._outbox.add_words(terms, wanted, weight)
             if wanted:
                 self._places.add(visit.url)
                 self._model.spellings.note(

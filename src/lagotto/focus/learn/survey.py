@@ -26,7 +26,7 @@ _MOST_PARENTS = 200
 _MEANS = [n.NEIGHBOURS, n.CONTEXT, n.PAGE, n.WARMTH]
 _FIRST_NAMES, _NAMES_A_PAGE, _NAMES_A_FIND = 8000, 4, 50
 """How many link names may be embedded. Where a page has more, the best by other signs are."""
-_CLEAR_LIKENESS = 0.25
+_CLEAR_LIKENESS, _NAMED = 0.25, 0.5
 _ASKED_IN_CONTEXT = 0.3
 
 
@@ -53,10 +53,12 @@ class Survey:
         here[:, 0] = self._neighbours(positions, sightings, reward)[places]
         here[:, 1] = self._contexts(sightings)
         here[:, 2:] = leaning, math.log1p(50 * reward) / 4
-        facts[:, _MEANS] += (here - facts[:, _MEANS]) / (notes["parents"][:, None] + 1)
-        self._hand_down(
-            facts, notes["groups"][:, n.HOST] != n.key(origin.address.host), own, reward
-        )
+        facts[:, _MEANS] += (here - facts[:, _MEANS]) / (notes["parents"][:, None] + 1.0)
+        foreign = notes["groups"][:, n.HOST] != n.key(origin.address.host)
+        self._hand_down(facts, foreign, own, reward)
+        # Until a name is embedded, if it ever is, its words stand in for its meaning.
+        named = _NAMED * np.minimum(self._model.goal.asked[notes["words"]].sum(1), 1)
+        facts[:, n.LIKENESS] = np.where(notes["parents"], facts[:, n.LIKENESS], named)
         facts[:, n.DEPTH] = np.log([(s.candidate.depth + 1) / _USUAL_DEPTH for s in sightings]) / 3
         crowd = math.log((len(positions) + 1) / _USUAL_CROWD) / 5
         facts[:, n.CROWD] = np.where(notes["parents"], np.minimum(crowd, facts[:, n.CROWD]), crowd)

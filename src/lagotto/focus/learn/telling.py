@@ -30,12 +30,11 @@ class Places:
 def evidence(model: LinkModel, places: Places) -> list[str]:
     terms, folders = model.spellings.known(), list(places.folders)
     names = sorted({folder.rpartition("/")[2].lower() for folder in folders} - {""})
-    name_keys = np.array([n.key(f"name {name}", True) for name in names], np.uint32)
     found = {
         "Link words that pay": _best(
             model, n.word_keys(terms), model.spellings.spell(terms.tolist())
         ),
-        "Folder names that pay": _best(model, name_keys, names),
+        "Folder names that pay": _best(model, n.folder_name_keys(names), names),
         "Richest folders": _best(model, np.array([*map(n.key, folders)], np.uint32), folders)[:3],
         "Best signs of a good link": _best_signals(model),
     }
@@ -49,7 +48,7 @@ def explain(model: LinkModel, candidate: Candidate) -> list[str]:
         (sums[0], theme.good if sums[0] > 0 else theme.bad) for theme, sums in themes.items()
     ]
     if model.goal.branches:
-        crowding = model.goal.branches.crowding(notes["branch"])[0]
+        crowding = model.goal.branches.crowding(notes)[0]
         effects.append((-crowding, "its category has had its share"))
     strongest = sorted(effects, key=lambda pair: -abs(pair[0]))[:5]
     reasons = [f"{text} ({effect:+.1f})" for effect, text in strongest if abs(effect) > _NOTABLE]
