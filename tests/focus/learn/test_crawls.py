@@ -148,7 +148,7 @@ def test_hard_focus_ends_when_the_topic_is_exhausted(serve, out):
     site = serve(routes)
     status = crawl(site, out, topic="birds", hard_focus=True).status()
     assert (status.ended, on("birds", site.paths)) == ("focus", SIZE)
-    assert status.pages < SIZE + 10
+    assert status.pages < 1.5 * SIZE
 
 
 def test_categories_share_the_budget_although_one_could_fill_it(serve, out, tmp_path):

@@ -15,6 +15,7 @@ from lagotto.focus.learn.fortune import Fortune
 from lagotto.focus.learn.goal import Goal
 from lagotto.focus.learn.names import Names
 from lagotto.focus.learn.ranker import Floats, logistic
+from lagotto.focus.learn.variety import Variety
 from lagotto.focus.learn.yields import Yields
 
 _SUBJECT_FLOOR, _HUNT_FLOOR = 0.15, 0.015
@@ -28,6 +29,7 @@ class LinkModel:
         self.yields, self.words, self.spellings = Yields(), WordContrast(), Spellings()
         self.ranker = signals.new_ranker(goal.has_subject)
         self.fortune = Fortune(_SUBJECT_FLOOR if goal.has_subject else _HUNT_FLOOR)
+        self.variety = Variety()
         self.names: Names | None = None
         self.led = False
         """Whether a cluster's trainer fits the ranker."""
@@ -43,6 +45,8 @@ class LinkModel:
 
     def score(self, notes: n.Notes, ids: list[int]) -> Floats:
         log_odds = self.ranker.log_odds(self.signals(notes, ids))
+        if not self.goal.has_subject:
+            log_odds -= self.variety.weariness(notes)
         scores = logistic(log_odds)
         if not self.goal.branches:
             return scores
@@ -114,6 +118,7 @@ class LinkModel:
         parts: dict[str, Part] = {
             "fortune": self.fortune,
             "ranker": self.ranker,
+            "variety": self.variety,
             "words": self.words,
         }
         return parts | ({"branches": self.goal.branches} if self.goal.branches else {})

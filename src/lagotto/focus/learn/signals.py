@@ -70,7 +70,7 @@ SIGNALS = {
     # The facts of its note.
     "neighbours":     Signal( 1.0,  1.0, 2, _LIST),
     "scent":          Signal(-1.0,  0.0, 2, _PARENTS),
-    "referral":       Signal( 0.5,  3.0, 2, _SOURCE),
+    "referral":       Signal( 0.5,  5.0, 2, _SOURCE),
     "context":        Signal( 1.5,  0.8, 1, _CONTEXT),
     "page":           Signal(-1.0,  0.0, 1, _PARENTS),
     "warmth":         Signal( 0.5,  0.0, 2, _PARENTS),

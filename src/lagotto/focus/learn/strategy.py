@@ -153,6 +153,7 @@ class Learn(Strategy):
         if candidate.purpose == "page":
             case = model.ranker.remember(model.signals(note, [candidate.id])[0], reward, 1.0)
         self._count(keys, reward, 1.0)
+        model.variety.fetched(note, reward > self._goal.least_find)
         if model.names and vector is not None:
             model.names.learn(vector, reward - model.fortune.mean)
             model.names.like(vector, reward**2)

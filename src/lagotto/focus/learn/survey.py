@@ -19,7 +19,7 @@ from lagotto.focus.learn.trail import Trail
 
 _SCENT_KEPT, _REFERRAL_KEPT = 0.5, 0.9
 """What one more step leaves of each."""
-_RICH_FOLDER = 0.13
+_RICH_FOLDER = 0.08
 _USUAL_DEPTH, _USUAL_CROWD = 4, 25
 _NEARBY = np.array([0.4, 0.6, 0.8, 1, 0, 1, 0.8, 0.6, 0.4])
 _MOST_PARENTS = 200

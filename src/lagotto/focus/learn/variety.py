@@ -1,0 +1,51 @@
+"""Keeps a hunt that is finding nothing from trying only one kind of page."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lagotto.focus.learn import notes as n
+from lagotto.focus.learn.ranker import Floats
+
+_SHAPES = 4096
+_HALF_LIFE = 256
+_DRY_FROM, _DRY_AFTER = 60, 250
+"""Fetches since the last find, at which variety begins to count and counts in full."""
+_PRESSURE = 2.0
+
+
+class Variety:
+    """Until something is found, nothing says whether home pages, lists or items hold it.
+
+    So each shape of URL is held back by its recent fetches, and all of them get their turn.
+    """
+
+    def __init__(self) -> None:
+        self._recent = np.zeros(_SHAPES, np.float32)
+        self._dry = np.zeros((), np.int64)
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        return {"recent": self._recent, "dry": self._dry}
+
+    def fetched(self, note: n.Notes, found: bool) -> None:
+        if found:
+            self._recent[:], self._dry[...] = 0, 0
+            return
+        self._recent[_shapes(note)] += 1
+        self._dry += 1
+        if not self._dry % _HALF_LIFE:
+            self._recent /= 2
+
+    def weariness(self, notes: n.Notes) -> Floats | float:
+        """What to take off each link's log-odds."""
+        dryness = min(1.0, (int(self._dry) - _DRY_FROM) / (_DRY_AFTER - _DRY_FROM))
+        if dryness <= 0:
+            return 0.0
+        weariness: Floats = _PRESSURE * dryness * np.log1p(self._recent[_shapes(notes)] / 20)
+        return weariness
+
+
+def _shapes(notes: n.Notes) -> NDArray[Any]:
+    shapes: NDArray[Any] = notes["kinds"][:, n.SHAPE - n.FOLDER_NAME] % _SHAPES
+    return shapes
