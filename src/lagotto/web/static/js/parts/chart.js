@@ -21,11 +21,11 @@ function optionsOf({ x, series, format, most }, width) {
   return {
     width,
     height: HEIGHT,
-    padding: [8, 16, 0, 0],
+    padding: [8, 28, 0, 0],
     cursor: { y: false, drag: { x: false } },
     scales: { x: { time: false }, y: { range: top } },
     axes: [
-      { ...axis, size: 26, grid: { show: false }, values: (plot, values) => whole(values) },
+      { ...axis, size: 26, space: 64, grid: { show: false }, values: (plot, values) => whole(values) },
       {
         ...axis,
         size: 52,
