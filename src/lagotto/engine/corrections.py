@@ -13,6 +13,8 @@ from lagotto.store.folder import StoredPage
 if TYPE_CHECKING:
     from lagotto.engine.loop import Engine
 
+_NOTICEABLE = 0.005
+"""A label barely moves most pages, and their rows are left alone."""
 _UNLABELLED = "summary != x'' AND url_id NOT IN (SELECT url_id FROM labels)"
 
 
@@ -57,7 +59,9 @@ class Corrections:
             if (verdicts := judge.revise([page.fetch.summary for page in chunk])) is None:
                 break
             for page, verdict in zip(chunk, verdicts, strict=True):
-                self._rewrite(page, verdict)
+                moved = abs(verdict.relevance - (page.fetch.relevance or 0.0)) >= _NOTICEABLE
+                if moved or verdict.relevant != page.fetch.relevant:
+                    self._rewrite(page, verdict)
         self._engine.frontier.rescore(Stale(everything=True))
 
     def move_threshold(self, least: float) -> None:
