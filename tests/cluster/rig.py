@@ -58,7 +58,7 @@ class Rig:
         return wait_for(happened, seconds=200)
 
     def finish(self, status=0):
-        errors = self._process.communicate(timeout=280)[1]
+        errors = self._process.communicate(timeout=580)[1]
         assert self._process.returncode == status, errors
         assert "Traceback" not in errors
         return errors

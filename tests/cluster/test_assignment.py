@@ -9,6 +9,9 @@ from lagotto.cluster.partitions import PARTITIONS, Partitioner
 from lagotto.cluster.survey import Partition, Survey, Waiting, Worker
 from lagotto.core.errors import UsageError
 from lagotto.core.settings import Settings
+from tests.cluster.rig import ONE_GROUP
+
+pytestmark = ONE_GROUP
 
 
 def partitioner(**options):

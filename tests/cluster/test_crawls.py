@@ -13,7 +13,7 @@ from lagotto.cluster.shared import Address, Shared
 from lagotto.core.settings import Settings
 from tests.cluster.rig import ONE_GROUP, Rig, Ring, urls_in
 from tests.support.running import responses_in, rows_of, wait_for
-from tests.support.server import page, redirect, text
+from tests.support.server import Reply, page, redirect, text
 from tests.support.services import PASSWORD
 
 pytestmark = ONE_GROUP
@@ -74,6 +74,23 @@ def test_an_idle_worker_crosses_over_politely(rig, serve):
     assert rig.cluster_status()["links_sent"] == 0
 
 
+def test_an_idle_worker_relieves_one_that_has_fallen_behind(rig, serve):
+    ring, partition = Ring(serve, sites=24, pages=100), Partitioner(Settings()).known
+    # At first the two workers take the partitions in turn.
+    mine = [home for home in ring.homes if partition(home[7:-1]) % 2 == 0]
+    ring.routes.update({url: Reply(body, wait=0.1) for url, body in ring.routes.items()})
+    with rig.driver(*mine, *ring.options, "--scope", "host", "--concurrency", 1):
+        rig.until(lambda: rig.status().pages)
+        assert [worker.partitions for worker in rig.workers()] == [128, 128]
+        rig.until(lambda: all(worker.pages for worker in rig.workers()))
+        first, second = rig.workers()
+        assert first.partitions < second.partitions
+        rig.run("stop", rig.out)
+        rig.finish()
+    assert sorted(ring.proxy.paths) == rig.urls()
+    assert ring.shortest_gap() >= ring.delay
+
+
 def test_redirects_duplicates_and_secrets_cross_workers(rig, serve, tmp_path):
     ring = Ring(serve, pages=1)
     routes, homes = ring.routes, ring.homes
@@ -104,7 +121,7 @@ def test_redirects_duplicates_and_secrets_cross_workers(rig, serve, tmp_path):
 
 
 def test_a_running_crawl_can_be_read_labelled_and_steered(rig, ray, serve, tmp_path):
-    ring = Ring(serve, pages=20)
+    ring = Ring(serve, pages=90)
     topic = ["--topic", "truffles", "--model", "none", "--assignment", "static", "--delay", 1]
     with rig.driver(*ring.homes, *ring.options, *topic), lagotto.open(rig.out) as crawl:
         rig.until(lambda: set(ring.homes) <= set(rig.urls()))

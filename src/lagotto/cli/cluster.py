@@ -68,7 +68,8 @@ def _show(found: ClusterStatus) -> None:
         say_table([heads, *rows])
     else:
         say("No worker is running.")
-    held = sum(partition.worker is not None for partition in found.partitions)
+    running = {worker.name for worker in found.workers if worker.state != "stopped"}
+    held = sum(partition.worker in running for partition in found.partitions)
     working = sum(partition.hosts > 0 for partition in found.partitions)
     say()
     say_table(
