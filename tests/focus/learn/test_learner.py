@@ -90,6 +90,15 @@ def test_a_site_that_a_rich_folder_cites_is_trusted_beyond_its_home_page():
     assert cited > 3 * other
 
 
+def test_a_hunt_that_finds_nothing_turns_to_the_kinds_of_page_it_has_not_tried():
+    walk = Walk()
+    for number in range(300):
+        walk.visit(f"http://s{number}.example/")
+    walk.visit("http://a.example/", *(urls := ["http://b.example/", "http://a.example/x/y/1"]))
+    home, item = walk.scores(*urls)
+    assert item > 1000 * home
+
+
 def test_a_stored_learner_scores_and_tells_exactly_as_before():
     walk, again = Walk().learn_that_music_pays(), Walk()
     assert walk.prefers_music() and not Walk().prefers_music()

@@ -63,6 +63,7 @@ class Survey:
         crowd = math.log((len(positions) + 1) / _USUAL_CROWD) / 5
         facts[:, n.CROWD] = np.where(notes["parents"], np.minimum(crowd, facts[:, n.CROWD]), crowd)
         notes["facts"] = n.hundredths(facts)
+        self._model.variety.offered(notes[notes["parents"] == 0])
         counted = notes["parents"] < _MOST_PARENTS
         notes["parents"] += counted
         notes["votes"] += reward * counted

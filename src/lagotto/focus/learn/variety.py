@@ -9,30 +9,35 @@ from lagotto.focus.learn import notes as n
 from lagotto.focus.learn.ranker import Floats
 
 _SHAPES = 4096
-_HALF_LIFE = 256
+_HALF_LIFE = 2048
 _DRY_FROM, _DRY_AFTER = 60, 250
 """Fetches since the last find, at which variety begins to count and counts in full."""
-_PRESSURE = 2.0
+_PRESSURE = 3.0
 
 
 class Variety:
     """Until something is found, nothing says whether home pages, lists or items hold it.
 
-    So each shape of URL is held back by its recent fetches, and all of them get their turn.
+    So each shape of URL is held back by its recent fetches, and all of them get their turn:
+    in proportion to the root of the links that have that shape.
     """
 
     def __init__(self) -> None:
-        self._recent = np.zeros(_SHAPES, np.float32)
+        self._recent = np.zeros((2, _SHAPES), np.float32)
+        """The fetches of each shape, and the new links, since the last find."""
         self._dry = np.zeros((), np.int64)
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         return {"recent": self._recent, "dry": self._dry}
 
+    def offered(self, notes: n.Notes) -> None:
+        np.add.at(self._recent[1], _shapes(notes), 1)
+
     def fetched(self, note: n.Notes, found: bool) -> None:
         if found:
             self._recent[:], self._dry[...] = 0, 0
             return
-        self._recent[_shapes(note)] += 1
+        self._recent[0, _shapes(note)] += 1
         self._dry += 1
         if not self._dry % _HALF_LIFE:
             self._recent /= 2
@@ -42,7 +47,8 @@ class Variety:
         dryness = min(1.0, (int(self._dry) - _DRY_FROM) / (_DRY_AFTER - _DRY_FROM))
         if dryness <= 0:
             return 0.0
-        weariness: Floats = _PRESSURE * dryness * np.log1p(self._recent[_shapes(notes)] / 20)
+        fetches, links = self._recent[:, _shapes(notes)]
+        weariness: Floats = _PRESSURE * dryness * np.log1p(fetches / (5 + np.sqrt(links)))
         return weariness
 
 
