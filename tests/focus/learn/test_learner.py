@@ -92,7 +92,7 @@ def test_a_site_that_a_rich_folder_cites_is_trusted_beyond_its_home_page():
 
 def test_a_hunt_that_finds_nothing_turns_to_the_kinds_of_page_it_has_not_tried():
     walk = Walk()
-    for number in range(300):
+    for number in range(800):
         walk.visit(f"http://s{number}.example/")
     walk.visit("http://a.example/", *(urls := ["http://b.example/", "http://a.example/x/y/1"]))
     home, item = walk.scores(*urls)

@@ -24,7 +24,7 @@ class Goal:
         if brief.categories:
             self.branches = Branches(parse_tree(brief.categories, "The category file"))
         self.has_subject = bool(settings.topic or settings.like or self.branches)
-        self.least_find = 0.4 if self.has_subject else 0.15
+        self.least_find = 0.4 if self.has_subject else 0.1
         """The reward from which a page counts as a find. In a hunt, one file is enough."""
         self.hard_floor = 0.08 if self.has_subject else 0.002
         self.floor = settings.min_score or (self.hard_floor if settings.hard_focus else 0.0)

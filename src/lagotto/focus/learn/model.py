@@ -18,7 +18,7 @@ from lagotto.focus.learn.ranker import Floats, logistic
 from lagotto.focus.learn.variety import Variety
 from lagotto.focus.learn.yields import Yields
 
-_SUBJECT_FLOOR, _HUNT_FLOOR = 0.15, 0.015
+_SUBJECT_FLOOR, _HUNT_FLOOR = 0.15, 0.012
 _BORROWED_FETCHES = 5.0
 """The most that a group counts for, when it comes from a crawl that was after something else."""
 

@@ -60,7 +60,7 @@ SIGNALS = {
     "tried folder":   Signal(-0.1, -0.2, 8, _FOLDER),
     "tried name":     Signal(-0.1, -0.2, 8, _NAME),
     "tried shape":    Signal( 0.0,  0.0, 8, _LOOKS),
-    "tried siblings": Signal( 0.3,  0.0, 8, _LIST),
+    "tried siblings": Signal( 0.3, -0.2, 8, _LIST),
     "tried words":    Signal( 0.4,  0.3, 8, _WORDS),
     # The pages that link to it: all, the wanted, the others, and the share of the wanted.
     "parents":        Signal( 0.1,  0.0, 4, _PARENTS),
@@ -77,8 +77,8 @@ SIGNALS = {
     "likeness":       Signal( 6.5,  0.0, 0.5, _MEANING),
     "guess":          Signal( 5.0,  0.0, 0.5, _MEANING),
     "aside":          Signal( 0.3,  0.6, 4, _LOOKS),
-    "depth":          Signal( 0.0, -4.0, 8, _LOOKS),
-    "crowd":          Signal(-1.0, -1.0, 8, _LOOKS),
+    "depth":          Signal( 0.0, -6.0, 8, _LOOKS),
+    "crowd":          Signal(-1.0,  0.0, 8, _LOOKS),
     "terse":          Signal(-0.4,  0.0, 4, _LOOKS),
     "length":         Signal(-1.2,  0.0, 4, _LOOKS),
     # Its words, against those that were asked for and those of wanted pages.
@@ -90,7 +90,7 @@ GUESS, _LIKENESS, _TERSE, _LENGTH = map(
 )
 
 _BIAS, _BIAS_STIFFNESS = -3.3, 0.05
-_HUNT_STIFFNESS = 15
+_HUNT_STIFFNESS = 8
 """A hunt's finds are few and come in clumps, which would throw free weights about."""
 _SHRINK = 1.5
 _TRIED = [n.HOST, n.FOLDER, n.FOLDER_NAME, n.SHAPE, n.SIBLINGS]

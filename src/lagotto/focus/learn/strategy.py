@@ -21,11 +21,11 @@ from lagotto.focus.learn.pacing import Patience, Rescoring
 from lagotto.focus.learn.survey import Survey, positions_of
 from lagotto.focus.learn.trail import Step, Trail
 
-_HALF_REWARD = 5.0
+_HALF_REWARD = 8.0
 """A page that links to this many new target files earns half the reward of a relevant one."""
 _DISCOUNT, _DISCOUNT_ABROAD = 0.45, 0.15
 """What a page earns of the worth of one that was found through it: on its site, or another."""
-_STEPS_BACK, _LEAST_GAIN = 4, 0.025
+_STEPS_BACK, _LEAST_GAIN = 4, 0.017
 _MOST_BEYOND_SUBJECT, _MOST_BEYOND_HUNT = 0.4, 0.9
 """The most that a page can be worth for what it leads to."""
 _LABEL, _DEAD_LINK = 4.0, 0.2

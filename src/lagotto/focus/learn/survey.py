@@ -19,8 +19,10 @@ from lagotto.focus.learn.trail import Trail
 
 _SCENT_KEPT, _REFERRAL_KEPT = 0.5, 0.9
 """What one more step leaves of each."""
-_RICH_FOLDER = 0.08
+_RICH_FOLDER = 0.055
 _USUAL_DEPTH, _USUAL_CROWD = 4, 25
+_DEEP = 9
+"""Past this depth all links are alike, or a trail from site to site would run cold."""
 _NEARBY = np.array([0.4, 0.6, 0.8, 1, 0, 1, 0.8, 0.6, 0.4])
 _MOST_PARENTS = 200
 _MEANS = [n.NEIGHBOURS, n.CONTEXT, n.PAGE, n.WARMTH]
@@ -59,7 +61,8 @@ class Survey:
         # Until a name is embedded, if it ever is, its words stand in for its meaning.
         named = _NAMED * np.minimum(self._model.goal.asked[notes["words"]].sum(1), 1)
         facts[:, n.LIKENESS] = np.where(notes["parents"], facts[:, n.LIKENESS], named)
-        facts[:, n.DEPTH] = np.log([(s.candidate.depth + 1) / _USUAL_DEPTH for s in sightings]) / 3
+        depths = np.minimum([s.candidate.depth for s in sightings], _DEEP)
+        facts[:, n.DEPTH] = np.log((depths + 1) / _USUAL_DEPTH) / 3
         crowd = math.log((len(positions) + 1) / _USUAL_CROWD) / 5
         facts[:, n.CROWD] = np.where(notes["parents"], np.minimum(crowd, facts[:, n.CROWD]), crowd)
         notes["facts"] = n.hundredths(facts)

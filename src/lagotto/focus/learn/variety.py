@@ -10,7 +10,7 @@ from lagotto.focus.learn.ranker import Floats
 
 _SHAPES = 4096
 _HALF_LIFE = 2048
-_DRY_FROM, _DRY_AFTER = 60, 250
+_DRY_FROM, _DRY_AFTER = 300, 700
 """Fetches since the last find, at which variety begins to count and counts in full."""
 _PRESSURE = 3.0
 
