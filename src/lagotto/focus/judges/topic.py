@@ -163,7 +163,7 @@ class TopicJudge(Judge):
             return -_CERTAIN
         likeness, overlap = (self._usual[1:] / self._usual[0]).tolist()
         more_overlap = self._examples.overlap(sketch.terms, self._words) - overlap
-        by_words = _OVERLAP_SLOPE * (more_overlap - _OVERLAP_PAR)
+        by_words: float = _OVERLAP_SLOPE * (more_overlap - _OVERLAP_PAR)
         if self._examples.centre is None:
             return 2 * by_words
         more_likeness: float = (self._likeness(sketch) - likeness) / max(1 - likeness, 0.01)

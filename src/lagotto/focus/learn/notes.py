@@ -159,7 +159,8 @@ def write_notes(candidates: Sequence[Candidate], notes: Notes) -> None:
 
 
 def hundredths(values: NDArray[Any]) -> NDArray[np.int8]:
-    return np.rint(np.minimum(np.maximum(values * HUNDREDTHS, -127), 127)).astype(np.int8)
+    held: NDArray[Any] = np.rint(np.minimum(np.maximum(values * HUNDREDTHS, -127), 127))
+    return held.astype(np.int8)
 
 
 def _bare_note(candidate: Candidate) -> bytes:

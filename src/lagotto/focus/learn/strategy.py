@@ -63,7 +63,8 @@ class Learn(Strategy):
         new_hosts = [sighting.candidate.host for sighting in links if sighting.new]
         surprise = reward > self._goal.least_find > 3 * visit.candidate.score
         self._rescoring.fetched(visit.candidate.host, new_hosts, surprise)
-        self._patience.fetched()
+        if 200 <= visit.status < 400:
+            self._patience.fetched()
 
     def score(self, candidates: Sequence[Candidate]) -> list[float]:
         scores: list[float] = []

@@ -134,7 +134,7 @@ class Survey:
         if not len(rows):
             return
         self._credit -= len(rows)
-        vectors = embed_names(goal.model, [name_of(sightings[row].link) for row in rows])
+        vectors = embed_names(goal.model, [name_of(sightings[row].link) for row in rows.tolist()])
         names = model.names_for(vectors)
         names.keep(chosen := [ids[row] for row in rows], vectors)
         notes["facts"][rows, n.GUESS] = n.hundredths(

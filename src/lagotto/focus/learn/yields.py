@@ -65,4 +65,4 @@ class Yields:
 
 
 def _slots(keys: Keys) -> Keys:
-    return keys >> (32 - _BITS)
+    return keys >> np.uint32(32 - _BITS)
