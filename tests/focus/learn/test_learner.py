@@ -99,6 +99,17 @@ def test_a_hunt_that_finds_nothing_turns_to_the_kinds_of_page_it_has_not_tried()
     assert item > 1000 * home
 
 
+def test_a_host_with_a_backlog_from_an_earlier_run_is_not_scored_again_after_every_page():
+    walk, asked = Walk(), 0
+    backlog = [Candidate(n, f"http://a.example/{n}", "a.example") for n in range(5000)]
+    for number in range(4):
+        walk.visit(f"http://a.example/old{number}")
+        if walk.learner.stale(len(backlog)).hosts:
+            asked += 1
+            walk.learner.score(backlog)
+    assert asked == 1
+
+
 def test_a_stored_learner_scores_and_tells_exactly_as_before():
     walk, again = Walk().learn_that_music_pays(), Walk()
     assert walk.prefers_music() and not Walk().prefers_music()

@@ -23,7 +23,7 @@ class Rescoring:
         self._credit = 0.0
         self._queued: Counter[str] = Counter()
         self._host_credit: dict[str, float] = {}
-        self._host = ""
+        self._host = self._asked = ""
 
     def fetched(self, host: str, new_hosts: list[str], surprise: bool) -> None:
         if len(self._queued) > _MOST_HOSTS:
@@ -52,8 +52,14 @@ class Rescoring:
             and not self._alone(host, in_memory)
         ):
             self._host_credit[host] = 0
+            self._asked = host
             return Stale([host])
         return Stale()
+
+    def scored(self, links: int) -> None:
+        """Learn how many links the host that was asked for had: an earlier run may have added."""
+        if host := self._asked:
+            self._queued[host], self._asked = max(self._queued[host], links), ""
 
     def _alone(self, host: str, in_memory: int) -> bool:
         return self._queued[host] > max(_STEADY, 0.8 * in_memory)

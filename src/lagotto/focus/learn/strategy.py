@@ -67,6 +67,7 @@ class Learn(Strategy):
             self._patience.fetched()
 
     def score(self, candidates: Sequence[Candidate]) -> list[float]:
+        self._rescoring.scored(len(candidates))
         scores: list[float] = []
         for start in range(0, len(candidates), _CHUNK):
             chunk = candidates[start : start + _CHUNK]
