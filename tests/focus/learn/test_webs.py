@@ -1,11 +1,11 @@
-"""`learn` on the shared test webs, scored by their labels. The benchmarks run them in full."""
+"""`learn` on the test encyclopedia, scored by its labels. The benchmarks run all the webs."""
 
 import csv
 
 import lagotto
 from tests.support.model import model
 from tests.support.needs import shared
-from tests.support.webs import BREAD, DEPARTMENTS, serve_web
+from tests.support.webs import BREAD, serve_web
 
 
 def test_from_bread_to_the_dinosaurs(out):
@@ -16,10 +16,3 @@ def test_from_bread_to_the_dinosaurs(out):
         crawl = lagotto.crawl(BREAD, out, proxy=proxy, delay=0, **options)
     relevant = {page.url for page in crawl.pages(relevant=True)}
     assert len(relevant & wanted) >= max(33, 0.8 * len(relevant))
-
-
-def test_a_hunt_finds_more_papers_than_it_reads_pages(out):
-    with serve_web("universities") as proxy:
-        options = {"scope": "web", "target_type": "ps,pdf", "max_finds": 800}
-        crawl = lagotto.crawl(DEPARTMENTS, out, proxy=proxy, delay=0, **options)
-    assert sum(p.status == 200 and p.content_type == "text/html" for p in crawl.pages()) < 800
