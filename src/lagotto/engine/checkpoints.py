@@ -23,6 +23,7 @@ class Checkpoints:
     def __init__(self, engine: Engine) -> None:
         self._engine, self._store = engine, engine.store
         self._last = self._inbox_at = self._models_at = time.monotonic()
+        self._due = self._last + INTERVAL
         self._pages = self._modelled = self._store.totals.pages
         self._rate = 0.0
 
@@ -31,7 +32,7 @@ class Checkpoints:
         if now >= self._inbox_at:
             self._inbox_at = now + _INBOX_INTERVAL
             commanded = self._engine.commands.carry_out(running=True)
-        if commanded or now >= self._last + INTERVAL:
+        if commanded or now >= self._due:
             self.commit(models=commanded)
 
     def commit(self, models: bool = False) -> None:
@@ -46,6 +47,8 @@ class Checkpoints:
         for extension in engine.extensions:
             extension.before_commit()
         self._store.commit()
+        # Counted from here, or a slow disk would leave no time between commits.
+        self._due = time.monotonic() + INTERVAL
         engine.commands.acknowledge()
         for extension in engine.extensions:
             extension.committed()

@@ -86,7 +86,7 @@ def same_page(data_a: bytes, data_b: bytes) -> bool:
     if subject_a != subject_b or not allowed:
         return False
     different = int.from_bytes(data_a[_HEAD.size :]) ^ int.from_bytes(data_b[_HEAD.size :])
-    return different.bit_count() <= allowed
+    return bool(different.bit_count() <= allowed)
 
 
 def canonical_of(url: str, document: Document) -> str:
