@@ -70,7 +70,8 @@ class Patience:
 
     Each page fetched earns an allowance, and taking a link that is worth a quarter of what a
     busy host will soon offer spends three quarters of a page. A short crawl can afford to wait,
-    and a long one needs its connections, so the allowance grows with the crawl.
+    and a long one needs its connections, so the allowance grows with the crawl. With no delay
+    a wait is brief, and the allowance grows later.
     """
 
     def __init__(self, settings: Settings) -> None:
@@ -78,17 +79,19 @@ class Patience:
         # With a delay and no budget, it is time that is short, and waiting wastes it.
         self._hurried = bool(settings.delay) and not counted
         self._pages = (settings.max_pages or 0) if settings.delay else 0
+        self._brief = not settings.delay
         self._regret = self._allowance = 0.0
 
     def fetched(self) -> None:
         self._pages += 1
         length = self._pages / (self._pages + _LONG_CRAWL)
+        length *= length if self._brief else 1
         self._regret = _HURRIED_REGRET if self._hurried else _MOST_REGRET * length
         self._allowance = min(self._allowance + self._regret, _MOST_SAVED)
 
     def waits(self, busy: float, ready: float) -> bool:
         loss = 1 - ready / busy if busy > max(ready, 0) else 0.0
-        if loss < _UNNOTICED + min(self._regret, _MOST_REGRET):
+        if loss <= (0 if self._brief else _UNNOTICED) + min(self._regret, _MOST_REGRET):
             return False
         if loss > self._allowance:
             return True
