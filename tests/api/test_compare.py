@@ -58,9 +58,12 @@ def test_warc_files_start_from_their_first_page(almanac, tmp_path, pack):
     assert trial.pages == 170 and trial.finds >= 25
 
 
-def test_a_warc_that_is_still_being_written_gives_what_it_has(almanac, tmp_path):
+@pytest.mark.parametrize("beyond", [5, 130, 250, 400])
+def test_a_warc_that_is_still_being_written_gives_what_it_has(almanac, tmp_path, beyond):
     [recorded] = almanac.glob("warc/*")
-    (file := tmp_path / "cut.warc.gz").write_bytes(recorded.read_bytes()[:100_000])
+    data = recorded.read_bytes()
+    cut = data.index(b"\x1f\x8b\x08\x00", 100_000) + beyond
+    (file := tmp_path / "cut.warc.gz").write_bytes(data[:cut])
     [trial] = lagotto.compare(file, "bfs", target_text="oven", max_pages=1000)
     assert 20 < trial.pages < 170 and trial.finds
 

@@ -75,7 +75,8 @@ def test_a_prune_that_is_cut_short_can_be_repeated(edited, monkeypatch):
 
 def test_a_site_goes_whole(serve, out):
     kept, dropped = ChangingSite(serve, 3), ChangingSite(serve, 6)
-    crawl = lagotto.crawl([kept.url("/"), dropped.url("/")], out, delay=0, max_pages=10)
+    kept.crawl(out)
+    crawl = lagotto.resume(out, dropped.url("/"), max_pages=10)
     dropped.edit("/p4", "Walrus")
     crawl.refresh("100%")
     assert crawl.search("walrus", mode="words")

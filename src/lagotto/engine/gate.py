@@ -33,6 +33,8 @@ class _Known:
     """Why there is no robots.txt to be had. Nothing may be fetched then."""
     refused: bool = False
     """Whether that is because of one of our own rules."""
+    unannounced: bool = False
+    """Its sitemaps wait for a page of the origin, since only an errand has gone there so far."""
 
 
 @dataclass(slots=True)
@@ -67,6 +69,8 @@ class Gate:
         elif known.rules and (rule := known.rules.refusal(url)):
             traffic.refuse(job, f"robots.txt: {rule}")
         else:
+            if known.unannounced and job.candidate:
+                self._announce(origin, known, [job])
             return True
         return False
 
@@ -156,7 +160,8 @@ class Gate:
     def _announce(self, origin: str, known: _Known, waiting: list[Job]) -> None:
         """Queue the sitemaps of an origin that is crawled, and not merely asked for an errand."""
         depths = [job.candidate.depth for job in waiting if job.candidate]
-        if waiting and not depths:
+        known.unannounced = bool(waiting) and not depths
+        if known.unannounced:
             return
         names = list(known.rules.sitemaps) if known.rules else []
         if self._engine.settings.sitemaps == "guess":

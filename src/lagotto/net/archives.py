@@ -20,7 +20,10 @@ from lagotto.core.secrets import MASK
 from lagotto.core.urls import normalise
 from lagotto.extract.dates import read_date
 
-UNREADABLE = (ArchiveLoadFailed, OSError, EOFError, ValueError, zlib.error, zipfile.BadZipFile)
+UNREADABLE = (
+    ArchiveLoadFailed, OSError, EOFError, ValueError, zlib.error, zipfile.BadZipFile,
+    AttributeError,  # How warcio fails on a record that is cut off inside its headers.
+)  # fmt: skip
 _IN_MEMORY = 32_000_000
 _SCHEMES = ("http:", "https:", "ftp:")
 

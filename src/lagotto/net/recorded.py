@@ -1,6 +1,7 @@
 """A recorded web in place of the network: WARC files, and a clock that never makes us wait."""
 
 import gzip
+import logging
 import shutil
 import time
 from collections.abc import Callable, Sequence
@@ -19,6 +20,7 @@ from lagotto.net.archives import UNREADABLE, contents_of, status_of
 ROUND_TRIP = 0.05
 """The seconds that every replayed request takes on the replay's own clock."""
 MAX_BODY = 32_000_000
+log = logging.getLogger("lagotto")
 MAX_HOPS = 10
 
 
@@ -66,9 +68,13 @@ class Recording:
     def __init__(self, paths: Sequence[Path], scratch: Path) -> None:
         self._places: dict[str, Place] = {}
         for number, path in enumerate(paths):
+            before = len(self._places)
             try:
                 self._index_any(path, scratch / f"{number}.warc")
             except UNREADABLE as error:
+                if len(self._places) > before:
+                    log.warning("%s breaks off. Its records up to there are used.", path)
+                    continue
                 cause = getattr(error, "strerror", None) or "it is not a WARC file, or is damaged"
                 raise UsageError(f"Cannot read the recording {path}: {cause}.") from error
 
