@@ -74,12 +74,13 @@ class Patience:
     a wait is brief, and the allowance grows later.
     """
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, shared: bool) -> None:
+        """In a `shared` crawl no wait is brief, since news of other workers comes once a second."""
         counted = settings.max_pages or settings.max_bytes or settings.give_up_after
         # With a delay and no budget, it is time that is short, and waiting wastes it.
         self._hurried = bool(settings.delay) and not counted
         self._pages = (settings.max_pages or 0) if settings.delay else 0
-        self._brief = not settings.delay
+        self._brief = not (settings.delay or shared)
         self._regret = self._allowance = 0.0
 
     def fetched(self) -> None:

@@ -41,7 +41,7 @@ class Learn(Strategy):
         self._goal, self._judge = Goal(brief), judge
         self._model, self._trail = LinkModel(self._goal), Trail()
         self._survey = Survey(self._model, self._trail)
-        self._rescoring, self._patience = Rescoring(), Patience(brief.settings)
+        self._rescoring, self._patience = Rescoring(), Patience(brief.settings, brief.shared)
         self._places = telling.Places()
         self._outbox = Outbox(self._model) if brief.shared else None
         self.hard_floor = self._goal.hard_floor
