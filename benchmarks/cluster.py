@@ -1,7 +1,7 @@
 """A crawl on Ray and PostgreSQL, both started here on loopback, against the shared test webs.
 
 python -m benchmarks.cluster scaling [--connections 16] [--seconds 30]
-python -m benchmarks.cluster haystack [--pages 50000] [--variants 1 2 3]
+python -m benchmarks.cluster haystack [--pages 50000] [--variants 1 2 3] [--leads 0]
 python -m benchmarks.cluster modes [--workers 3] [--seeds 1]
 python -m benchmarks.cluster load [--pages 20000]
 """
@@ -20,7 +20,7 @@ import psycopg
 
 import lagotto
 from tests.support.services import Postgres
-from tests.support.webs import DEPARTMENTS, read_log, serve_web
+from tests.support.webs import DEPARTMENTS, haystack_leads, read_log, serve_web
 
 START = "http://start.example/"
 UNIVERSITIES = r"re:^http://[^/]*\.(cornell|utexas|washington|wisc)\.edu[:/]"
@@ -58,14 +58,15 @@ def scaling(postgres, connections, seconds):
         print(f"| {workers} | {rates[workers]:.0f} | {rates[workers] / rates[1]:.2f} |", flush=True)
 
 
-def haystack(postgres, pages, variants):
+def haystack(postgres, pages, variants, leads):
     print("| Haystack | Workers | Pages per file | First file at | Pages per file after it |")
     print("|---|---|---|---|---|")
     costs = {0: [], 4: []}
     options = {"scope": "web", "target_type": "mp3", "max_pages": pages}
     for variant in variants:
+        seeds = [START, *haystack_leads(variant, leads)]
         for workers, figures in costs.items():
-            with crawled(postgres, f"haystack:{variant}", START, workers, **options) as (_, hits):
+            with crawled(postgres, f"haystack:{variant}", seeds, workers, **options) as (_, hits):
                 is_file = [hit.content_type == "audio/mpeg" for hit in hits]
             files, first = max(1, sum(is_file)), [*is_file, True].index(True)
             figures.append((is_file.count(False) / files, is_file[first:].count(False) / files))
@@ -153,7 +154,7 @@ def main():
     commands = parser.add_subparsers(required=True)
     for measure, defaults in (
         (scaling, {"connections": 16, "seconds": 30}),
-        (haystack, {"pages": 50_000, "variants": [1, 2, 3]}),
+        (haystack, {"pages": 50_000, "variants": [1, 2, 3], "leads": 0}),
         (modes, {"workers": 3, "seeds": 1}),
         (load, {"pages": 20_000}),
     ):

@@ -1,5 +1,6 @@
 """The shared test webs, behind their proxy on loopback."""
 
+import runpy
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -34,3 +35,10 @@ class Logged(NamedTuple):
 def read_log(log):
     rows = (line.split("\t") for line in log.read_text().splitlines())
     return [Logged(float(at), int(status), kind, url) for at, status, kind, url in rows]
+
+
+def haystack_leads(variant, count):
+    """Sections that have files. Without a lead, luck decides when a hunt finds its first."""
+    web = runpy.run_path(str(shared("tools/testweb.py")))["Haystack"](variant)
+    sites = map(web.site, web.media_sites[:count])
+    return [f"http://{site.host}/{site.media_section}/" for site in sites]
