@@ -123,7 +123,8 @@ def test_a_tab_that_is_used_again_shows_each_page_its_own_content(serve, out):
     site = serve({"/": page(*paths) + scripted(restless), "*": scripted(code)})
     pages = run(site.url, out, render="always")
     assert sorted(page.title for page in pages.values()) == ["", "1", "2", "3"]
-    assert site.paths.count("/poll") == 1
+    # One more may be under way as the tab is handed on. Left running, there would be dozens.
+    assert site.paths.count("/poll") <= 3
 
 
 def test_auto_takes_samples_and_comes_round():

@@ -16,6 +16,7 @@ from lagotto.core.secrets import mask_password
 REGION_LABEL = "region"
 _OBJECT_STORE = 80 * 2**20
 """Ray's smallest. Nothing of a crawl passes through it."""
+_PARTING = 2.0
 _PRIVATE = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0"}
 _TOKEN = os.urandom(32).hex()
 """For a local Ray, which would otherwise make one and leave it in the home folder."""
@@ -116,11 +117,14 @@ class Fleet:
         return set(self._running)
 
     def close(self) -> None:
-        """End whatever is still running."""
-        for task in self._running.values():
-            self._ray.cancel(task, force=True)
+        """End whatever is still running. Ray can abort if a task is cancelled as it returns."""
+        if tasks := list(self._running.values()):
+            tasks = self._ray.wait(tasks, num_returns=len(tasks), timeout=_PARTING)[1]
         if self._connected:
-            self._ray.shutdown()
+            self._ray.shutdown()  # A job's tasks end with it.
+            return
+        for task in tasks:
+            self._ray.cancel(task, force=True)
 
 
 def _has_token() -> bool:
