@@ -22,14 +22,13 @@ from lagotto.engine.hosts import Hosts
 from lagotto.engine.job import Job
 from lagotto.engine.limits import Ending, Limits
 from lagotto.engine.pool import Readers
-from lagotto.engine.reading import Reading
+from lagotto.engine.reading import ALLOCATIONS_PER_COLLECTION, Reading
 from lagotto.engine.recorder import Recorder
 from lagotto.engine.traffic import Traffic
 from lagotto.store.writer import Writer
 
 log = logging.getLogger("lagotto")
 _LONGEST_POLL = 0.1
-_ALLOCATIONS_PER_COLLECTION = 50_000
 _GRACE = 2.0
 """How long a stop waits for the requests that are out, so that they need not be repeated."""
 
@@ -87,9 +86,8 @@ class Engine:
     def run(self) -> Ending:
         with ExitStack() as cleanup:
             cleanup.callback(self.readers.close)
-            # Nearly all garbage here is freed by counting, so frequent collections find nothing.
             cleanup.callback(gc.set_threshold, *(usual := gc.get_threshold()))
-            gc.set_threshold(usual[0] and max(usual[0], _ALLOCATIONS_PER_COLLECTION))
+            gc.set_threshold(usual[0] and max(usual[0], ALLOCATIONS_PER_COLLECTION))
             self._start(cleanup)
             while (ending := self._end()) is None:
                 self._turn()

@@ -17,7 +17,7 @@ from typing import IO
 
 from lagotto.core.records import Link
 from lagotto.core.settings import Settings
-from lagotto.engine.reading import Batch, Reader, Reading
+from lagotto.engine.reading import ALLOCATIONS_PER_COLLECTION, Batch, Reader, Reading
 
 
 def _write(pipe: IO[bytes], message: bytes) -> None:
@@ -105,7 +105,7 @@ def _serve() -> None:
     messages = _messages(sys.stdin.buffer)
     reader = Reader(*pickle.loads(next(messages)))
     gc.freeze()
-    gc.set_threshold(50_000)
+    gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
     answers.write(b"!")
     answers.flush()
     for message in messages:
