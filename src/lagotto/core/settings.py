@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from lagotto.core import options as kind
-from lagotto.core.errors import UsageError, unknown
-from lagotto.core.options import Option, option
+from lagotto.core.errors import unknown
+from lagotto.core.options import Option, checked, option
 from lagotto.core.secrets import mask_password
 from lagotto.core.units import parse_duration, parse_size
 
@@ -230,10 +230,8 @@ def _parse(name: str, value: object) -> Any:
     declared = OPTIONS[name]
     if value is None or (value in ("none", ("none",)) and name.startswith(_CAN_BE_LIFTED)):
         return DEFAULTS[name]
-    try:
-        if DEFAULTS[name] != ():
-            return declared.parse(value)
-        parsed = map(declared.parse, value if isinstance(value, list | tuple) else [value])
+    if DEFAULTS[name] == ():
+        values = value if isinstance(value, list | tuple) else [value]
+        parsed = (checked(name, declared.parse, one) for one in values)
         return tuple(v for item in parsed for v in (item if isinstance(item, list) else [item]))
-    except UsageError as error:
-        raise UsageError(f"--{name.replace('_', '-')}: {error}", name) from error
+    return checked(name, declared.parse, value)
