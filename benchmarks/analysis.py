@@ -17,7 +17,7 @@ from pathlib import Path
 import networkx
 
 import lagotto
-from lagotto.analysis.tree import within
+from lagotto.text.taxonomy.tree import within
 from tests.support.needs import shared
 from tests.support.webs import serve_web
 

@@ -55,7 +55,7 @@ def run_step(step, folder, pages, links):
         start = time.process_time()
         ranks = graph.pagerank(damping=0.85)
     else:
-        from lagotto.analysis.pagerank import link_graph, pagerank
+        from lagotto.focus.pagerank import link_graph, pagerank
 
         start = time.process_time()
         ranks = pagerank(link_graph(*edges, pages))

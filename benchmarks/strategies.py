@@ -28,7 +28,7 @@ from lagotto.api.compare_replay import Remembering, replay
 from lagotto.api.plan import make_plan
 from lagotto.core.records import Response
 from lagotto.focus.strategies import STRATEGIES
-from lagotto.net.embedder import load_embedder
+from lagotto.text.embedder import load_embedder
 
 ROOT = Path(__file__).resolve().parent.parent
 TOOLS = ROOT.parent / "shared" / "tools"

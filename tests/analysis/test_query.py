@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from lagotto.analysis.query import parse_query
 from lagotto.analysis.snippets import make_snippet
-from lagotto.analysis.terms import fold, full_analyzer, terms
 from lagotto.core.errors import UsageError
+from lagotto.text.terms import fold, full_analyzer, terms
 
 
 @pytest.mark.parametrize(

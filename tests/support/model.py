@@ -3,7 +3,7 @@
 from functools import cache
 
 from lagotto.core.errors import LagottoError
-from lagotto.net.embedder import load_embedder
+from lagotto.text.embedder import load_embedder
 from tests.support.needs import need
 
 

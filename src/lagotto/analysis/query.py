@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 
-from lagotto.analysis.terms import Phrase, fold, is_stop_word, is_unspaced, terms
 from lagotto.core.errors import UsageError
+from lagotto.text.terms import Phrase, fold, is_stop_word, is_unspaced, terms
 
 MAX_QUERY_LENGTH = 2000
 FILTERS = ("site", "category", "type", "since", "until")

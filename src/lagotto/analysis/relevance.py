@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from lagotto.analysis.vectors import Matrix, unit
+from lagotto.text.vectors import Matrix, unit
 
 UNRELATED = 0.12
 """A page whose cosine with the query is below this has nothing to do with it."""

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple, TypeAlias
 
-from lagotto.analysis.prose import is_prose, split_prose
-from lagotto.analysis.terms import Phrase, analyzer_for, fold
+from lagotto.text.prose import is_prose, split_prose
+from lagotto.text.terms import Phrase, analyzer_for, fold
 
 Span: TypeAlias = tuple[int, int]
 

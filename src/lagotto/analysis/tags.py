@@ -3,9 +3,9 @@
 import mimetypes
 from collections.abc import Iterable, Iterator
 
-from lagotto.analysis.tree import lineage
 from lagotto.core.errors import UsageError
 from lagotto.core.urls import extension_of, host_of, hostname_of, normalise, path_of
+from lagotto.text.taxonomy.tree import lineage
 
 FETCHED = "fetched"
 _DEEPEST_FOLDER = 12

@@ -8,10 +8,10 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import TYPE_CHECKING, TypeAlias
 
-from lagotto.analysis.tree import Tree, parse_tree
 from lagotto.core.errors import UsageError
 from lagotto.store.categories import SORTED_BY
 from lagotto.store.folder import Folder
+from lagotto.text.taxonomy.tree import Tree, parse_tree
 
 if TYPE_CHECKING:
     from lagotto.core.protocols import Embedder
@@ -40,7 +40,7 @@ def embedder_for(folder: Folder, model: str | None) -> Embedder | None:
 
 @lru_cache(maxsize=2)
 def _load(model: str | None) -> Embedder | None:
-    from lagotto.net.embedder import load_embedder
+    from lagotto.text.embedder import load_embedder
 
     return load_embedder(model, log.warning, bool(sys.stderr and sys.stderr.isatty()))
 

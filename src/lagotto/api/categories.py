@@ -11,7 +11,6 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lagotto.analysis.tree import Tree, lineage, parse_tree
 from lagotto.api.analysing import (
     OneOrMore,
     category_paths,
@@ -29,6 +28,7 @@ from lagotto.core.urls import url_id
 from lagotto.store.categories import staged
 from lagotto.store.derived import Position, Progress, no_progress
 from lagotto.store.folder import StoredPage
+from lagotto.text.taxonomy.tree import Tree, lineage, parse_tree
 
 if TYPE_CHECKING:
     from lagotto.api.sorter import Sorter
@@ -167,7 +167,7 @@ class Categorizing(CrawlBase):
 
     def _assignments(self, page: StoredPage) -> Iterable[tuple[str, float, str]]:
         """From `categorize` if that came last, and otherwise from the crawl's judge."""
-        from lagotto.focus.categories import sorting_in
+        from lagotto.focus.judges.categories import sorting_in
 
         paths = json.loads(page.fetch.categories)
         detail = self._folder.value(

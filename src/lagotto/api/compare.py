@@ -149,7 +149,7 @@ def _run_all(
 
     @cache
     def embedder() -> Embedder | None:
-        from lagotto.net.embedder import load_embedder
+        from lagotto.text.embedder import load_embedder
 
         model = load_embedder(plan.settings.model, log.warning, not plan.parts.quiet)
         return model and Remembering(model)

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 from urllib.request import url2pathname
 
-from lagotto.analysis.tree import parse_tree
 from lagotto.core.errors import UsageError
 from lagotto.core.seeds import parse_seed
 from lagotto.core.settings import CLUSTER, OPTIONS
 from lagotto.core.urls import host_of, path_of
 from lagotto.store.schema import DATABASE
+from lagotto.text.taxonomy.tree import parse_tree
 
 _REMOTE = ("http:", "https:", "ftp:")
 _KNOWN_MODELS = ("none", "multilingual")

@@ -72,8 +72,8 @@ def _status_condition(status: object) -> str:
 
 
 def _category_path(folder: Folder, typed: str) -> str:
-    from lagotto.analysis.tree import find_path
     from lagotto.api.analysing import category_paths
+    from lagotto.text.taxonomy.tree import find_path
 
     return find_path(typed, category_paths(folder))
 

@@ -69,7 +69,7 @@ def make_plan(
 def _read_tree(path: str | None) -> str:
     if path is None:
         return ""
-    from lagotto.analysis.tree import parse_tree
+    from lagotto.text.taxonomy.tree import parse_tree
 
     parse_tree(text := read_text(path, "category file"), path)
     return text

@@ -7,11 +7,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from lagotto.analysis.tree import find_path, within
 from lagotto.api.analysing import OneOrMore, category_paths, listed, window
 from lagotto.api.base import CrawlBase
 from lagotto.core.errors import LagottoError, UsageError
 from lagotto.core.urls import host_of
+from lagotto.text.taxonomy.tree import find_path, within
 
 if TYPE_CHECKING:
     from lagotto.store.ranks import Ranks

@@ -102,8 +102,8 @@ class Searching(CrawlBase):
         self, query: ParsedQuery, since: Moment | None, until: Moment | None, fetched: bool | None
     ) -> Conditions:
         from lagotto.analysis import tags
-        from lagotto.analysis.tree import find_path
         from lagotto.store.text_search import Conditions
+        from lagotto.text.taxonomy.tree import find_path
 
         tag_of = {
             "site": tags.site_tag,

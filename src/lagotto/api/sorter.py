@@ -4,15 +4,15 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
-from lagotto.analysis.classifier import Classifier, Sorting
-from lagotto.analysis.features import Features
-from lagotto.analysis.tree import Tree
 from lagotto.api.analysing import log
 from lagotto.core.protocols import Embedder
 from lagotto.engine.assembly import locate_example, read_example
 from lagotto.store.derived import IS_PAGE, Position, Progress, batches, document_of, no_progress
 from lagotto.store.folder import Folder, StoredPage
 from lagotto.store.vectors import Vectors
+from lagotto.text.taxonomy.classifier import Classifier, Sorting
+from lagotto.text.taxonomy.features import Features
+from lagotto.text.taxonomy.tree import Tree
 
 _LEARNED_FROM = 10_000
 _TRIED_ON = 300

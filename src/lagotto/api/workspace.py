@@ -10,7 +10,6 @@ from tempfile import TemporaryDirectory
 from typing import IO, Any, Unpack
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from lagotto.analysis.tree import parse_tree
 from lagotto.api.analysing import trees_of
 from lagotto.api.confinement import Confinement
 from lagotto.api.facade import Crawl
@@ -25,6 +24,7 @@ from lagotto.core.textfiles import read_text
 from lagotto.focus.strategies import STRATEGIES
 from lagotto.revisit.budget import parse_budget
 from lagotto.store.schema import DATABASE, LOCK
+from lagotto.text.taxonomy.tree import parse_tree
 
 log = logging.getLogger("lagotto")
 _STATE = ".lagotto"

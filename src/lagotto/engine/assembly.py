@@ -49,7 +49,7 @@ class Parts:
 
 def make_brief(settings: Settings, categories: str, parts: Parts) -> Brief:
     def load() -> Embedder | None:
-        from lagotto.net.embedder import load_embedder
+        from lagotto.text.embedder import load_embedder
 
         return load_embedder(settings.model, log.warning, not parts.quiet)
 
@@ -86,7 +86,7 @@ def examples_of(brief: Brief) -> dict[str, list[Example]]:
     named = [(source, Example(True)) for source in brief.settings.like]
     named += [(source, Example(False)) for source in brief.settings.unlike]
     if brief.categories:
-        from lagotto.analysis.tree import parse_tree
+        from lagotto.text.taxonomy.tree import parse_tree
 
         tree = parse_tree(brief.categories, "The category file")
         named += [(source, Example(True, c.path)) for c in tree for source in c.examples]

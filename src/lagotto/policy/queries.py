@@ -9,8 +9,8 @@ from collections import Counter
 from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
-from lagotto.analysis.terms import is_stop_word
 from lagotto.extract.forms import Field, Form
+from lagotto.text.terms import is_stop_word
 
 PATIENCE = 12
 """Queries in a row that bring nothing new, after which a field is left alone."""

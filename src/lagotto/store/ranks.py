@@ -85,7 +85,7 @@ def _keep(table: Ids, file: Path) -> None:
 
 
 def _compute(folder: Folder, weighting: Weighting) -> Ids:
-    from lagotto.analysis.pagerank import link_graph, pagerank
+    from lagotto.focus.pagerank import link_graph, pagerank
 
     query = f"SELECT url_id, host, last_modified, fetched_at FROM {_PAGES} WHERE {IS_PAGE}"
     rows = ((row[0], row[1], changed_at(*row[2:])) for row in folder.db.execute(query))

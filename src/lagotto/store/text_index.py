@@ -10,9 +10,7 @@ from urllib.parse import unquote
 
 import tantivy
 
-from lagotto.analysis.prose import split_prose
 from lagotto.analysis.tags import FETCHED, tags_of
-from lagotto.analysis.terms import fold, full_analyzer
 from lagotto.core.urls import path_of
 from lagotto.extract.fields import describe
 from lagotto.extract.readers import html_of
@@ -20,6 +18,8 @@ from lagotto.store import anchors, derived
 from lagotto.store.derived import Ledger, Position, Progress, batches
 from lagotto.store.folder import Folder, StoredPage
 from lagotto.store.schema import Fetch
+from lagotto.text.prose import split_prose
+from lagotto.text.terms import fold, full_analyzer
 
 NAME = "words-1"
 """The number rises when the fields or the terms change, so that an old index is never read."""

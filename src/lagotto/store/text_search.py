@@ -5,8 +5,8 @@ from typing import NamedTuple, cast
 
 from tantivy import FieldType, Occur, Query, Searcher
 
-from lagotto.analysis.terms import Phrase
 from lagotto.store.text_index import schema
+from lagotto.text.terms import Phrase
 
 # A word near the start of a page says what the page is about; later it may be an aside.
 _BOOSTS = {"text": 1.0, "lead": 0.7, "title": 0.3, "anchors": 0.15}

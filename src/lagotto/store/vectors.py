@@ -10,11 +10,11 @@ from functools import partial
 import numpy as np
 from xxhash import xxh3_64_hexdigest
 
-from lagotto.analysis.vectors import Matrix, embed_pages, unit
 from lagotto.core.protocols import Embedder
 from lagotto.store import derived
 from lagotto.store.derived import Ledger, Position, Progress, batches
 from lagotto.store.folder import Folder, StoredPage
+from lagotto.text.vectors import Matrix, embed_pages, unit
 
 _TABLES = "CREATE TABLE vectors (url_id INTEGER PRIMARY KEY, fetch INTEGER, vector BLOB NOT NULL);"
 _LISTED = "url_id IN (SELECT value FROM json_each(?))"

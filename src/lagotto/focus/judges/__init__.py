@@ -12,7 +12,7 @@ def make_judge(brief: Brief) -> Judge:
     if brief.settings.hunts:
         judge = EitherJudge(HuntJudge(brief), judge) if judge else HuntJudge(brief)
     if brief.categories:
-        from lagotto.focus.categories import CategoryJudge
+        from lagotto.focus.judges.categories import CategoryJudge
 
         return CategoryJudge(brief, judge)
     return judge or HuntJudge(brief)

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lagotto.analysis.prose import is_prose
 from lagotto.core.records import Document
 from lagotto.focus.judges.terms import Terms, terms_of
+from lagotto.text.prose import is_prose
 
 Vector = NDArray[np.float32]
 

@@ -9,7 +9,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from lagotto.analysis import terms as stems
+from lagotto.text import terms as stems
 
 TERMS = 1 << 16
 Terms = NDArray[np.uint16]

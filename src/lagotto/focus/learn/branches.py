@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lagotto.analysis.tree import Tree, lineage
 from lagotto.focus.learn import notes as n
 from lagotto.focus.learn.ranker import Floats
+from lagotto.text.taxonomy.tree import Tree, lineage
 
 _PRESSURE = 4.0
 _LEAST_CAP, _MOST_CAP = 3.0, 10.0

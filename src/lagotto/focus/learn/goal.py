@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from lagotto.analysis.tree import parse_tree
 from lagotto.core.protocols import Brief, Embedder
 from lagotto.focus.judges.description import Description
 from lagotto.focus.judges.terms import TERMS, terms_of
 from lagotto.focus.learn.branches import Branches
 from lagotto.focus.learn.ranker import Floats
 from lagotto.policy.targets import guess_type
+from lagotto.text.taxonomy.tree import parse_tree
 
 _REGEX_SYNTAX = re.compile(r"\\.|\[[^]]*]|\{[^}]*}|\(\?\w+[:)]")
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lagotto.analysis.pagerank import DAMPING, link_graph, pagerank
 from lagotto.core.protocols import Arrays, Brief, Judge, Stale
 from lagotto.core.records import Candidate, Sighting, Visit
 from lagotto.core.urls import url_id
+from lagotto.focus.pagerank import DAMPING, link_graph, pagerank
 from lagotto.focus.strategies.parts.base import Blind
 
 GROWTH = 1.03

@@ -8,11 +8,11 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Depends, Query
 from pydantic import BaseModel, ConfigDict, Field
 
-from lagotto.analysis.prose import split_prose
 from lagotto.api import Explanation, Page
 from lagotto.api.categories import Assignment
 from lagotto.api.pages import Order
 from lagotto.api.search import SearchResult
+from lagotto.text.prose import split_prose
 from lagotto.web.indexing import reporting
 from lagotto.web.routes.common import Fetched, Listing, Opened, Paging, Url
 

@@ -7,12 +7,12 @@ from fastapi import APIRouter
 from fastapi import Body as Raw
 from pydantic import BaseModel, Field
 
-from lagotto.analysis.tree import Category, parse_tree
 from lagotto.api.shelf import config_text
 from lagotto.api.workspace import strategies
 from lagotto.core.config import parse_config
 from lagotto.core.settings import ADJUSTABLE, DEFAULTS, OPTIONS, VERSION
 from lagotto.core.textfiles import decode_text
+from lagotto.text.taxonomy.tree import Category, parse_tree
 from lagotto.web.errors import Problem
 from lagotto.web.routes.common import Body, Space, Value, Values
 

@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 from urllib.parse import unquote
 
-from lagotto.analysis.terms import stop_terms
-from lagotto.analysis.terms import terms as stems
+from lagotto.text.terms import stop_terms
+from lagotto.text.terms import terms as stems
 
 _DIGITS = re.compile(r"\d+")
 

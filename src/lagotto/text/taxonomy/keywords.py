@@ -6,9 +6,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from lagotto.analysis.prose import split_prose
-from lagotto.analysis.terms import Phrase, is_stop_word, terms
-from lagotto.analysis.tree import Category, Tree
+from lagotto.text.prose import split_prose
+from lagotto.text.taxonomy.tree import Category, Tree
+from lagotto.text.terms import Phrase, is_stop_word, terms
 
 _TITLE_WEIGHT = 3.0
 _MENU_WEIGHT = 0.2

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 import orjson
 
-from lagotto.analysis.classifier import Assignment, Classifier, Sorting
-from lagotto.analysis.features import Features
-from lagotto.analysis.tree import parse_tree
 from lagotto.core.protocols import Arrays, Brief, Judge
 from lagotto.core.records import Document, Verdict
 from lagotto.core.units import count_of
 from lagotto.focus.judges.compass import Direction, direction_of
+from lagotto.text.taxonomy.classifier import Assignment, Classifier, Sorting
+from lagotto.text.taxonomy.features import Features
+from lagotto.text.taxonomy.tree import parse_tree
 
 _MOST_LEARNED = 3000
 _GROWTH = 1.25

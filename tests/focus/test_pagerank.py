@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lagotto.analysis.pagerank import flow_matrix, link_graph, pagerank, step
 from lagotto.core.errors import UsageError
+from lagotto.focus.pagerank import flow_matrix, link_graph, pagerank, step
 
 SIZE = 12
 edge_lists = st.lists(st.tuples(*[st.integers(0, SIZE - 1)] * 2), max_size=60)

@@ -5,7 +5,7 @@ import numpy as np
 from lagotto.core.protocols import Brief, Judge
 from lagotto.core.records import Document, Verdict
 from lagotto.core.settings import Settings
-from lagotto.focus.categories import CategoryJudge, sorting_in
+from lagotto.focus.judges.categories import CategoryJudge, sorting_in
 from tests.support.articles import ARTICLES, KEYWORD_TREE
 
 PAGES = {name: Document("text/html", *article) for name, article in ARTICLES.items()}

@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 from lagotto.core.errors import LagottoError, UsageError
-from lagotto.net import hub
-from lagotto.net.embedder import DEFAULT, load_embedder
+from lagotto.text import hub
+from lagotto.text.embedder import DEFAULT, load_embedder
 from tests.support.articles import article_routes
 from tests.support.model import model
 from tests.support.running import rows_of, run

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from lagotto.analysis.keywords import Match, Wording
-from lagotto.analysis.terms import stop_terms
-from lagotto.analysis.vectors import Matrix, unit
+from lagotto.text.taxonomy.keywords import Match, Wording
+from lagotto.text.terms import stop_terms
+from lagotto.text.vectors import Matrix, unit
 
 BUCKETS = 1 << 14
 """Terms are hashed into this many buckets, so that no vocabulary need be kept."""

@@ -1,8 +1,8 @@
 import pytest
 
-from lagotto.analysis.tree import MAX_CATEGORIES, Category, find_path, parse_tree
 from lagotto.core.errors import UsageError
 from lagotto.core.textfiles import decode_text
+from lagotto.text.taxonomy.tree import MAX_CATEGORIES, Category, find_path, parse_tree
 
 FULL = """[[category]]
 path = "Science/Biology/Birds"

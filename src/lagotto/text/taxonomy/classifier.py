@@ -14,13 +14,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, softmax
 
-from lagotto.analysis.examples import Examples
-from lagotto.analysis.features import BUCKETS, Features, Rows, hashed_terms, rarity_in, rows_of
-from lagotto.analysis.feedback import Profiles
-from lagotto.analysis.keywords import KeywordMatcher, Wording
-from lagotto.analysis.tree import Tree, lineage
-from lagotto.analysis.vectors import Matrix, embed_pages, embed_texts, unit
 from lagotto.core.protocols import Arrays, Embedder
+from lagotto.text.taxonomy.examples import Examples
+from lagotto.text.taxonomy.features import BUCKETS, Features, Rows, hashed_terms, rarity_in, rows_of
+from lagotto.text.taxonomy.feedback import Profiles
+from lagotto.text.taxonomy.keywords import KeywordMatcher, Wording
+from lagotto.text.taxonomy.tree import Tree, lineage
+from lagotto.text.vectors import Matrix, embed_pages, embed_texts, unit
 
 CONFIDENCE = 0.5
 """The score from which a page belongs to a category, unless the file sets another."""

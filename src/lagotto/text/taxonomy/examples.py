@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lagotto.analysis.features import Features, Rows, rows_of
-from lagotto.analysis.vectors import Matrix, unit
 from lagotto.core.protocols import Arrays
+from lagotto.text.taxonomy.features import Features, Rows, rows_of
+from lagotto.text.vectors import Matrix, unit
 
 # These put a cosine with a category's mean example on the scale of a fit.
 _SCALES = {"meaning": 0.8, "terms": 0.5}

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from lagotto.analysis.classifier import Classifier
-from lagotto.analysis.feedback import Profiles
-from lagotto.analysis.tree import parse_tree
-from lagotto.analysis.vectors import unit
+from lagotto.text.taxonomy.classifier import Classifier
+from lagotto.text.taxonomy.feedback import Profiles
+from lagotto.text.taxonomy.tree import parse_tree
+from lagotto.text.vectors import unit
 from tests.support.articles import ARTICLES, KEYWORD_TREE
 from tests.support.model import model
 

@@ -6,8 +6,8 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from lagotto.analysis.prose import gist
 from lagotto.core.protocols import Embedder
+from lagotto.text.prose import gist
 
 Matrix: TypeAlias = NDArray[np.float32]
 

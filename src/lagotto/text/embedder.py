@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from lagotto.core.errors import LagottoError, UsageError
 from lagotto.core.protocols import Embedder
-from lagotto.net import hub
+from lagotto.text import hub
 
 DEFAULT = "Xenova/all-MiniLM-L6-v2"
 ALIASES = {"multilingual": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"}
@@ -99,7 +99,7 @@ class MeanPooled(Embedder):
 
 def _open_encoder(weights: Path) -> Encoder:
     if weights.suffix == ".safetensors":
-        from lagotto.net.bert import Bert
+        from lagotto.text.bert import Bert
 
         return Bert(weights)
     # The official builds report to their maker unless told so before they start.

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lagotto.analysis.vectors import Matrix
+from lagotto.text.vectors import Matrix
 
 _HALF_TRUSTED = 3.0
 """The number of members at which what they share counts half."""

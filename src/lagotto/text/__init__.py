@@ -1,0 +1,1 @@
+"""Text as terms and as vectors, and the embedding model."""
