@@ -1,22 +1,18 @@
 """The public Python interface, which wires the parts together. `lagotto` hands these names on."""
 
-from lagotto.api.categories import Assignment, CategorizedPage, CategoryCount
 from lagotto.api.changes import Change, Version
 from lagotto.api.cluster import ClusterStatus, cluster_status, collect
 from lagotto.api.compare import Trial, compare
 from lagotto.api.facade import Crawl, open
 from lagotto.api.freshness import Freshness, Pruned
-from lagotto.api.hubs import Seed
 from lagotto.api.importing import import_warc
-from lagotto.api.links import BrokenLink, LinkGraph, PageLink
 from lagotto.api.page import Page
-from lagotto.api.ranking import RankedHost, RankedPage
 from lagotto.api.refreshing import Refreshed
 from lagotto.api.running import crawl, crawl_async, resume, resume_async
-from lagotto.api.search import SearchResult, SearchResults
 from lagotto.api.simulate import Simulation, simulate
 from lagotto.api.status import Status
 from lagotto.api.why import Explanation
+from lagotto.categories.assignments import Assignment, CategorizedPage, CategoryCount
 from lagotto.core.errors import (
     ClusterError,
     FolderBusyError,
@@ -36,6 +32,10 @@ from lagotto.core.records import (
     Verdict,
     Visit,
 )
+from lagotto.links.hubs import Seed
+from lagotto.links.listing import BrokenLink, LinkGraph, PageLink
+from lagotto.links.ranking import RankedHost, RankedPage
+from lagotto.search.results import SearchResult, SearchResults
 
 __all__ = [
     "Assignment",

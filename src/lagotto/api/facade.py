@@ -2,17 +2,17 @@
 
 import os
 
-from lagotto.api.categories import Categorizing
 from lagotto.api.cluster import Clustering
 from lagotto.api.exports import Exporting
 from lagotto.api.freshness import Freshening
-from lagotto.api.hubs import Seeding
-from lagotto.api.links import Linking
-from lagotto.api.ranking import Ranking
-from lagotto.api.search import Searching
 from lagotto.api.status import Monitoring
 from lagotto.api.steering import Steering
 from lagotto.api.why import Explaining
+from lagotto.categories.assignments import Categorizing
+from lagotto.links.hubs import Seeding
+from lagotto.links.listing import Linking
+from lagotto.links.ranking import Ranking
+from lagotto.search.results import Searching
 
 
 class Crawl(

@@ -13,7 +13,7 @@ from lagotto.cli.output import folder_argument, json_option, quoted, say, say_js
 from lagotto.cli.progress import ProgressLine
 
 if TYPE_CHECKING:
-    from lagotto.api.categories import CategorizedPage, CategoryCount
+    from lagotto.categories.assignments import CategorizedPage, CategoryCount
 
 
 def _show_counts(counts: list[CategoryCount], as_json: bool) -> None:

@@ -13,7 +13,7 @@ from lagotto.cli.output import folder_argument, inert, json_option, say, say_jso
 from lagotto.cli.progress import ProgressLine
 
 if TYPE_CHECKING:
-    from lagotto.api.search import SearchResult
+    from lagotto.search.results import SearchResult
 
 _OPTION = re.compile("--[a-z]")
 

@@ -204,7 +204,7 @@ def plan_round(
 
 def _importance(schedule: Schedule, kind: str) -> Floats | float:
     if kind == "pagerank":
-        from lagotto.store.ranks import ranks_of
+        from lagotto.links.ranks import ranks_of
 
         return ranks_of(schedule.folder).of(schedule.ids)[0] * len(schedule.ids)
     return schedule.relevance + _LEAST_RELEVANCE if kind == "relevance" else 1.0

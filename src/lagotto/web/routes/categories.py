@@ -3,8 +3,8 @@
 from fastapi import APIRouter
 from pydantic import Field
 
-from lagotto.api.categories import CategorizedPage, CategoryCount
 from lagotto.api.jobs import Job
+from lagotto.categories.assignments import CategorizedPage, CategoryCount
 from lagotto.web.routes.common import Listing, Opened, Paging, Space
 from lagotto.web.routes.starting import Text
 

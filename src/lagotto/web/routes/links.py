@@ -9,8 +9,8 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
 from lagotto.api import Crawl, LagottoError, Page
-from lagotto.api.links import BrokenLink, PageLink
-from lagotto.api.ranking import RankedHost, RankedPage
+from lagotto.links.listing import BrokenLink, PageLink
+from lagotto.links.ranking import RankedHost, RankedPage
 from lagotto.web.routes.common import WHOLE_URL, Listing, Opened, Paging, Url
 from lagotto.web.routes.pages import PageRow
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from lagotto.api.analysing import log
 from lagotto.core.protocols import Embedder
 from lagotto.engine.assembly import locate_example, read_example
+from lagotto.search.vectors import Vectors
 from lagotto.store.derived import IS_PAGE, Position, Progress, batches, document_of, no_progress
 from lagotto.store.folder import Folder, StoredPage
-from lagotto.store.vectors import Vectors
 from lagotto.text.taxonomy.classifier import Classifier, Sorting
 from lagotto.text.taxonomy.features import Features
 from lagotto.text.taxonomy.tree import Tree

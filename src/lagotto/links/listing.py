@@ -113,8 +113,8 @@ class Linking(CrawlBase):
         return sorted(broken, key=lambda link: link.url)
 
     def _check_untried(self, changes: dict[str, object]) -> dict[int, tuple[str, int, str]]:
-        from lagotto.engine.probing import probe
         from lagotto.engine.recorder import error_of
+        from lagotto.links.probing import probe
 
         settings = make_plan((), changes, self._folder.settings()).settings
         untried = {url: id for id, url in self._folder.db.execute(_UNTRIED)}

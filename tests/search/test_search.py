@@ -11,7 +11,7 @@ from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 
 import lagotto
-from lagotto.store import searches
+from lagotto.search import searches
 from tests.support.articles import ARTICLES, KEYWORD_TREE, article_routes, names
 from tests.support.model import model
 from tests.support.server import Reply, Site, page, redirect, text
@@ -291,7 +291,7 @@ def test_an_interrupted_indexing_keeps_what_it_committed(serve, out, monkeypatch
         if done:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr("lagotto.store.text_index._COMMIT_EVERY", 4)
+    monkeypatch.setattr("lagotto.search.text_index._COMMIT_EVERY", 4)
     crawl, left = crawl_of(serve(article_routes()), out), []
     for _ in range(2):
         with pytest.raises(KeyboardInterrupt):

@@ -31,7 +31,7 @@ from lagotto.store.folder import StoredPage
 from lagotto.text.taxonomy.tree import Tree, lineage, parse_tree
 
 if TYPE_CHECKING:
-    from lagotto.api.sorter import Sorter
+    from lagotto.categories.sorter import Sorter
 
 
 @dataclass(frozen=True)
@@ -148,7 +148,7 @@ class Categorizing(CrawlBase):
         return parse_tree(source["text"], os.fspath(file or "The category tree")), source
 
     def _sorter(self, tree: Tree, source: dict[str, str], model: str | None) -> Sorter:
-        from lagotto.api.sorter import Sorter
+        from lagotto.categories.sorter import Sorter
 
         sorter = Sorter(self._folder, tree, embedder_for(self._folder, model))
         sorter.teach(source["file"], lambda url: self._folder.page(url_id(self._url(url))))

@@ -5,18 +5,18 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from lagotto.analysis import relevance
-from lagotto.analysis.query import ParsedQuery
-from lagotto.analysis.tags import FETCHED
 from lagotto.core.errors import FolderError
 from lagotto.core.protocols import Embedder
+from lagotto.links.ranks import ranks_of
+from lagotto.search import relevance
+from lagotto.search.query import ParsedQuery
+from lagotto.search.tags import FETCHED
+from lagotto.search.text_index import current_searcher
+from lagotto.search.text_search import Conditions, Entry, Selection, read_entry
+from lagotto.search.vectors import Vectors
 from lagotto.store import derived
 from lagotto.store.derived import Progress
 from lagotto.store.folder import Folder
-from lagotto.store.ranks import ranks_of
-from lagotto.store.text_index import current_searcher
-from lagotto.store.text_search import Conditions, Entry, Selection, read_entry
-from lagotto.store.vectors import Vectors
 
 T = TypeVar("T")
 

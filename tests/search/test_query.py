@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lagotto.analysis.query import parse_query
-from lagotto.analysis.snippets import make_snippet
 from lagotto.core.errors import UsageError
+from lagotto.search.query import parse_query
+from lagotto.search.snippets import make_snippet
 from lagotto.text.terms import fold, full_analyzer, terms
 
 

@@ -22,9 +22,9 @@ from lagotto.core.errors import LagottoError, UsageError, unknown
 from lagotto.store.derived import Progress, changed_at, no_progress, pages_by_id
 
 if TYPE_CHECKING:
-    from lagotto.analysis.query import ParsedQuery
-    from lagotto.store.searches import Found, Search
-    from lagotto.store.text_search import Conditions
+    from lagotto.search.query import ParsedQuery
+    from lagotto.search.searches import Found, Search
+    from lagotto.search.text_search import Conditions
 
 MODES = ("words", "meaning", "both")
 SORTS = ("relevance", "rank")
@@ -78,8 +78,8 @@ class Searching(CrawlBase):
 
         The index first catches up with the crawl, and tells `progress` how far it is.
         """
-        from lagotto.analysis.query import parse_query
-        from lagotto.store.searches import Search, repairing
+        from lagotto.search.query import parse_query
+        from lagotto.search.searches import Search, repairing
 
         for name, value, choices in (("mode", mode, MODES), ("sort", sort, SORTS)):
             if value not in choices:
@@ -101,8 +101,8 @@ class Searching(CrawlBase):
     def _conditions(
         self, query: ParsedQuery, since: Moment | None, until: Moment | None, fetched: bool | None
     ) -> Conditions:
-        from lagotto.analysis import tags
-        from lagotto.store.text_search import Conditions
+        from lagotto.search import tags
+        from lagotto.search.text_search import Conditions
         from lagotto.text.taxonomy.tree import find_path
 
         tag_of = {
@@ -154,7 +154,7 @@ class Searching(CrawlBase):
     def _results(
         self, search: Search, query: ParsedQuery, found: Found, part: slice
     ) -> Iterable[SearchResult]:
-        from lagotto.analysis.snippets import make_snippet
+        from lagotto.search.snippets import make_snippet
 
         ids = list(found.scores)[part]
         pages = pages_by_id(self._folder, ids)

@@ -14,7 +14,7 @@ from lagotto.core.urls import host_of
 from lagotto.text.taxonomy.tree import find_path, within
 
 if TYPE_CHECKING:
-    from lagotto.store.ranks import Ranks
+    from lagotto.links.ranks import Ranks
 
 _TITLES = """SELECT url_id, url, title FROM pages
     WHERE url_id IN (SELECT value FROM json_each(?))"""
@@ -103,7 +103,7 @@ class Ranking(CrawlBase):
         category: str | None,
         relevance: bool,
     ) -> Ranks:
-        from lagotto.store.ranks import Weighting, ranks_of
+        from lagotto.links.ranks import Weighting, ranks_of
 
         if bool(urls) + bool(category) + relevance > 1:
             raise UsageError("Personalise by one thing only: URLs, a category, or relevance.")

@@ -10,11 +10,12 @@ from urllib.parse import unquote
 
 import tantivy
 
-from lagotto.analysis.tags import FETCHED, tags_of
 from lagotto.core.urls import path_of
 from lagotto.extract.fields import describe
 from lagotto.extract.readers import html_of
-from lagotto.store import anchors, derived
+from lagotto.search import anchors
+from lagotto.search.tags import FETCHED, tags_of
+from lagotto.store import derived
 from lagotto.store.derived import Ledger, Position, Progress, batches
 from lagotto.store.folder import Folder, StoredPage
 from lagotto.store.schema import Fetch

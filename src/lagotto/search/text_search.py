@@ -5,7 +5,7 @@ from typing import NamedTuple, cast
 
 from tantivy import FieldType, Occur, Query, Searcher
 
-from lagotto.store.text_index import schema
+from lagotto.search.text_index import schema
 from lagotto.text.terms import Phrase
 
 # A word near the start of a page says what the page is about; later it may be an aside.

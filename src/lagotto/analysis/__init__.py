@@ -1,1 +1,0 @@
-"""PageRank and categories. No I/O."""

@@ -1,0 +1,1 @@
+"""Sorting a stored crawl into a category tree."""

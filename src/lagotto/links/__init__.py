@@ -1,0 +1,1 @@
+"""The link graph: links in and out, broken links, PageRank and hubs."""
