@@ -15,13 +15,13 @@ from statistics import geometric_mean
 import numpy as np
 
 import lagotto
-from lagotto.api.simulate import simulate
 from lagotto.core.urls import host_id, host_of, url_id
-from lagotto.engine.refresh import Orders, plan_round
-from lagotto.revisit.arrays import DAY
-from lagotto.revisit.policy import POLICIES
+from lagotto.refresh.policies.arrays import DAY
+from lagotto.refresh.policies.policy import POLICIES
+from lagotto.refresh.round import Orders, plan_round
+from lagotto.refresh.schedule import Schedule
+from lagotto.refresh.simulate import simulate
 from lagotto.store import writer
-from lagotto.store.schedule import Schedule
 from lagotto.store.schema import Fetch, State
 from lagotto.store.versions import Outcome, Revisit, add_revisit
 from lagotto.store.writer import Writer

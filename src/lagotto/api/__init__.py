@@ -1,15 +1,11 @@
 """The public Python interface, which wires the parts together. `lagotto` hands these names on."""
 
-from lagotto.api.changes import Change, Version
 from lagotto.api.cluster import ClusterStatus, cluster_status, collect
 from lagotto.api.compare import Trial, compare
 from lagotto.api.facade import Crawl, open
-from lagotto.api.freshness import Freshness, Pruned
 from lagotto.api.importing import import_warc
 from lagotto.api.page import Page
-from lagotto.api.refreshing import Refreshed
 from lagotto.api.running import crawl, crawl_async, resume, resume_async
-from lagotto.api.simulate import Simulation, simulate
 from lagotto.api.status import Status
 from lagotto.api.why import Explanation
 from lagotto.categories.assignments import Assignment, CategorizedPage, CategoryCount
@@ -35,6 +31,10 @@ from lagotto.core.records import (
 from lagotto.links.hubs import Seed
 from lagotto.links.listing import BrokenLink, LinkGraph, PageLink
 from lagotto.links.ranking import RankedHost, RankedPage
+from lagotto.refresh.changes import Change, Version
+from lagotto.refresh.freshness import Freshness, Pruned
+from lagotto.refresh.running import Refreshed
+from lagotto.refresh.simulate import Simulation, simulate
 from lagotto.search.results import SearchResult, SearchResults
 
 __all__ = [

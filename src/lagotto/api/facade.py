@@ -4,7 +4,6 @@ import os
 
 from lagotto.api.cluster import Clustering
 from lagotto.api.exports import Exporting
-from lagotto.api.freshness import Freshening
 from lagotto.api.status import Monitoring
 from lagotto.api.steering import Steering
 from lagotto.api.why import Explaining
@@ -12,6 +11,7 @@ from lagotto.categories.assignments import Categorizing
 from lagotto.links.hubs import Seeding
 from lagotto.links.listing import Linking
 from lagotto.links.ranking import Ranking
+from lagotto.refresh.freshness import Freshening
 from lagotto.search.results import Searching
 
 

@@ -13,9 +13,9 @@ from typing import Any
 
 from lagotto import api
 from lagotto.api.jobs import BUSY, Job, Slot
-from lagotto.api.refreshing import Refreshed
 from lagotto.core.errors import FolderBusyError, LagottoError
 from lagotto.core.units import count_of
+from lagotto.refresh.running import Refreshed
 from lagotto.store import lock
 
 _MOST_WARNINGS = 10

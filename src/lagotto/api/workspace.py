@@ -22,7 +22,7 @@ from lagotto.core.errors import FolderBusyError, FolderError, LagottoError, Usag
 from lagotto.core.settings import Settings
 from lagotto.core.textfiles import read_text
 from lagotto.focus.strategies import STRATEGIES
-from lagotto.revisit.budget import parse_budget
+from lagotto.refresh.budget import parse_budget
 from lagotto.store.schema import DATABASE, LOCK
 from lagotto.text.taxonomy.tree import parse_tree
 

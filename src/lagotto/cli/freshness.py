@@ -17,7 +17,7 @@ from lagotto.cli.output import folder_argument, inert, json_option, quoted, say,
 from lagotto.core.errors import UsageError
 from lagotto.core.settings import LOGIN, MANNERS, OPTIONS, READING, WHERE
 from lagotto.core.units import count_of, format_duration, format_size
-from lagotto.revisit.policy import POLICIES
+from lagotto.refresh.policies.policy import POLICIES
 
 if TYPE_CHECKING:
     from lagotto.api import Change, Freshness, Refreshed

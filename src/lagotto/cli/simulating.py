@@ -8,7 +8,7 @@ import lagotto
 from lagotto.cli.freshness import interval_options
 from lagotto.cli.options import given
 from lagotto.cli.output import json_option, say_json, say_table
-from lagotto.revisit.policy import POLICIES
+from lagotto.refresh.policies.policy import POLICIES
 
 _HEADINGS = ("Policy", "Budget", "Fresh", "Age in days", "Downloads", "Caught", "Missed")
 

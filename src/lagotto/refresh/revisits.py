@@ -1,0 +1,274 @@
+"""Sending revisits, and deciding what each one found: a change, none, a loss or a passing fault."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import TYPE_CHECKING, NamedTuple
+
+from lagotto.core.records import Headers, Request, Response, Visit
+from lagotto.core.urls import host_of
+from lagotto.engine.extension import Extension
+from lagotto.engine.job import Job
+from lagotto.extract.changes import content_of, really_differ, watched_lines
+from lagotto.policy.duds import BOT_CHECK
+from lagotto.refresh.copies import release_copies
+from lagotto.store import records, versions
+from lagotto.store.categories import hand_on_categories
+from lagotto.store.schema import PURPOSES, Fetch, State
+from lagotto.store.versions import Outcome, Revisit
+
+if TYPE_CHECKING:
+    from lagotto.engine.loop import Engine
+    from lagotto.engine.reading import Reading
+    from lagotto.store.folder import UrlRow
+
+OUTAGE = 86400.0
+"""For this long, a site where nothing is found, or a temporary redirect, may be an outage."""
+_FEW = 2
+"""So many pages may be missing from a site, with none found, and still count as gone at once."""
+_RENDERED = [("Content-Type", "text/html; charset=utf-8")]
+
+
+def conditions(etag: str, last_modified: str) -> Headers:
+    pairs = ("If-None-Match", etag), ("If-Modified-Since", last_modified)
+    return [(name, value) for name, value in pairs if value.isprintable() and 0 < len(value) < 999]
+
+
+class _Pending(NamedTuple):
+    job: Job
+    row: UrlRow
+    old: Fetch
+    cost: float
+
+
+class Revisits(Extension):
+    def __init__(self, engine: Engine, round: int) -> None:
+        super().__init__(engine)
+        self._store, self._round = engine.store, round
+        self._pending: dict[int, _Pending] = {}
+        self.reserved = 0.0
+        """What the revisits that are not finished are expected to cost."""
+        self.outcomes: Counter[Outcome] = Counter()
+        self.faults: Counter[str] = Counter()
+        """Why revisits failed."""
+        self.sent = 0
+        """How many of the finished revisits took a request."""
+        self._redirected: set[int] = set()
+        self._answering: set[str] = set()
+        self._missing: dict[str, list[tuple[Job, Response, Reading]]] = {}
+
+    def submit(self, url_id: int, cost: float) -> None:
+        """Ask for a page again, unless it is no longer one or a rule is against it."""
+        engine, row = self.engine, self._store.url_row(url_id)
+        if not row or row.state != State.FETCHED:
+            return
+        fetch, candidate = versions.version(self._store, row.fetch), row.candidate()
+        assert fetch
+        scope, named = engine.discovery.scope, candidate.purpose in ("seed", "example")
+        if rule := scope.barred(row.url) if named else scope.refusal(row.url):
+            self._log(url_id, Outcome.FAILED, fetch.seq, note=rule)
+            return
+        # That a script's shell is unchanged says nothing about the page that it builds.
+        reliable = versions.is_present(fetch) and fetch.rendered is None and not fetch.error
+        request = Request(row.url, conditions(fetch.etag, fetch.last_modified) if reliable else [])
+        request.want = "target" if candidate.purpose == "target" else "page"
+        candidate.purpose = "revisit"
+        job = Job(request, candidate, retries=engine.settings.retries)
+        self._pending[url_id] = _Pending(job, row, fetch, cost)
+        self.reserved += cost
+        engine.traffic.submit(job)
+
+    def withdraw(self) -> list[tuple[int, float]]:
+        """Take back the revisits that still wait for their host. Returns their ids and costs."""
+        unsent, waiting = {p.job for p in self._pending.values() if not p.job.tries}, set[Job]()
+        for host in map(self.engine.hosts.get, {job.landing.host for job in unsent}):
+            waiting |= unsent.intersection(host.urgent or ())
+            host.urgent = [job for job in host.urgent or () if job not in unsent]
+        withdrawn = [(id, p.cost) for id, p in self._pending.items() if p.job in waiting]
+        for url_id, _ in withdrawn:
+            self.reserved -= self._pending.pop(url_id).cost
+        return withdrawn
+
+    def under_way(self) -> int:
+        return len(self._pending) - sum(map(len, self._missing.values()))
+
+    def tick(self) -> None:
+        # A redirect to a page that is known already ends without a word to any extension.
+        for url_id in list(self._redirected):
+            row = self._store.url_row(url_id)
+            if row and row.redirect is not None:
+                self._count(row.url, self._pending[url_id].old, -1)
+                self._finish(url_id, Outcome.GONE, note=f"moved to {self._store.url(row.redirect)}")
+
+    def before_commit(self) -> None:
+        self.tick()
+
+    def redirected(self, job: Job, response: Response, target: str) -> bool:
+        if not job.candidate or job.candidate.purpose != "revisit":
+            return False
+        url_id, for_good = job.candidate.id, response.status in (301, 308)
+        if (
+            for_good
+            or job.hops
+            or target == job.candidate.url
+            or self._lasts(url_id, Outcome.FAILED)
+        ):
+            self._redirected.add(url_id)
+            return False
+        self._fail(job, response, Outcome.FAILED, f"redirected for now, to {target}")
+        return True
+
+    def intercept(self, job: Job, response: Response, reading: Reading) -> bool:
+        if (page := job.landing).purpose != "revisit":
+            return False
+        old, status = self._pending[page.id].old, response.status
+        found = (200 <= status < 300 and not reading.dud) or status == 304
+        if found:
+            self._answering.add(page.host)
+            self._settle_missing(page.host)
+        if fault := _fault(response, reading):
+            self._fail(job, response, Outcome.FAILED, fault)
+        elif not versions.is_present(old):
+            if found:
+                return False
+            self._fail(job, response, Outcome.STILL_GONE, "")
+        elif found:
+            if status != 304 and self._differs(page.url, old, response, reading):
+                return False
+            self._keep(job, response, old)
+        elif page.host in self._answering or status not in (200, 404):
+            return False
+        else:
+            self.engine.traffic.free_host(job)
+            self._missing.setdefault(page.host, []).append((job, response, reading))
+        return True
+
+    def visited(self, visit: Visit, response: Response) -> None:
+        page = None if visit.document.listing else self._store.page(visit.id)
+        if visit.id not in self._pending:
+            if page and versions.is_present(page.fetch):
+                self._log(visit.id, Outcome.NEW, None, page.fetch.seq)
+            return
+        _, row, old, _ = self._pending[visit.id]
+        self._count(row.url, old, -1)
+        if page is None:
+            self._finish(visit.id, Outcome.GONE, note="it is now a sitemap or a feed")
+            return
+        self._count(row.url, new := page.fetch, 1)
+        if PURPOSES[row.purpose] != "page":
+            self._store.db.execute(
+                "UPDATE urls SET purpose = ? WHERE id = ?", (row.purpose, row.id)
+            )
+        if not versions.is_present(new):
+            self._finish(visit.id, Outcome.GONE, new.seq, new.dud or new.error)
+        else:
+            hand_on_categories(self._store, row.id, new.seq)
+            self._finish(
+                visit.id, Outcome.CHANGED if versions.is_present(old) else Outcome.NEW, new.seq
+            )
+
+    def settle(self) -> None:
+        """Decide on the missing pages of the sites where no page has been found."""
+        for host in list(self._missing):
+            self._settle_missing(host)
+
+    def _settle_missing(self, host: str) -> None:
+        missing = self._missing.pop(host, [])
+        credible = host in self._answering or len(missing) <= _FEW
+        for job, response, reading in missing:
+            if credible or self._lasts(job.landing.id, Outcome.MISSING):
+                self.engine.record(job, response, reading)
+            else:
+                self._fail(job, response, Outcome.MISSING, "not found, like the rest of its site")
+
+    def _lasts(self, url_id: int, outcome: Outcome) -> bool:
+        since = versions.failing_since(self._store, url_id, outcome)
+        return since is not None and self.engine.clock.wall() - since > OUTAGE
+
+    def _differs(self, url: str, old: Fetch, response: Response, reading: Reading) -> bool:
+        if reading.digest == old.digest and reading.rendered is None:
+            return False
+        if response.spool or reading.document.noindex != old.noindex:
+            return True
+        settings = self.engine.settings
+        self._store.warc.flush()
+        before = self._store.content(old, settings.max_page_size)
+        after = response.headers, response.body
+        if reading.rendered is not None:
+            after = _RENDERED, reading.rendered
+        was, now = watched_lines(url, *before, settings), watched_lines(url, *after, settings)
+        if was is None or now is None:
+            return content_of(*before, settings) != content_of(*after, settings)
+        return really_differ(was, now, old.fetched_at, response.fetched_at)
+
+    def _keep(self, job: Job, response: Response, old: Fetch) -> None:
+        if response.request.url.startswith("http"):
+            self._store.warc.append([records.revisit(response, old.fetched_at, old.digest)])
+        now = (
+            response.header("etag") or old.etag,
+            response.header("last-modified") or old.last_modified,
+        )
+        if now != (old.etag, old.last_modified):
+            query = "UPDATE fetches SET etag = ?, last_modified = ? WHERE seq = ?"
+            self._store.db.execute(query, (*now, old.seq))
+        self.engine.traffic.drop(job, response)
+        self._finish(old.url_id, Outcome.UNCHANGED)
+
+    def _fail(self, job: Job, response: Response, outcome: Outcome, note: str) -> None:
+        assert job.candidate
+        self.engine.traffic.drop(job, response)
+        self._finish(job.candidate.id, outcome, note=note)
+
+    def _finish(
+        self, url_id: int, outcome: Outcome, after: int | None = None, note: str = ""
+    ) -> None:
+        job, _, old, cost = self._pending.pop(url_id)
+        self.reserved -= cost
+        self._redirected.discard(url_id)
+        self.sent += bool(job.tries)
+        if outcome == Outcome.GONE and not versions.is_present(old):
+            outcome = Outcome.STILL_GONE
+        if outcome == Outcome.GONE:
+            release_copies(self._store, old, None)
+        elif outcome == Outcome.CHANGED:
+            release_copies(self._store, old, versions.version(self._store, after))
+        self._log(url_id, outcome, old.seq, after, note)
+
+    def _log(
+        self,
+        url_id: int,
+        outcome: Outcome,
+        before: int | None,
+        after: int | None = None,
+        note: str = "",
+    ) -> None:
+        self.outcomes[outcome] += 1
+        if outcome >= Outcome.FAILED:
+            self.faults[note] += 1
+        at = self.engine.clock.wall()
+        row = Revisit(None, self._round, url_id, at, int(outcome), before, after, note)
+        versions.add_revisit(self._store.db, row)
+
+    def _count(self, url: str, fetch: Fetch, step: int) -> None:
+        """Put a version into the crawl's totals, or take it out."""
+        hosts, totals = self.engine.hosts, self._store.totals
+        hosts.changed.add(host := hosts.get(host_of(url)))
+        for counter in (totals, host):
+            counter.pages += step
+            counter.finds += step * fetch.relevant
+            counter.errors += step * bool(fetch.error)
+        totals.duplicates += step * (fetch.duplicate_of is not None)
+
+
+def _fault(response: Response, reading: Reading) -> str:
+    """Why a response says nothing about the page, if that is so."""
+    status = response.status
+    if status in (301, 308, 404, 410):
+        return ""
+    if reading.dud == BOT_CHECK:
+        return BOT_CHECK
+    if status == 304 and response.request.headers:
+        return ""
+    if not 200 <= status < 300:
+        return response.error or f"HTTP {status}"
+    return response.skipped or (response.error if response.truncated != "length" else "")
