@@ -23,9 +23,9 @@ from pathlib import Path
 
 import numpy as np
 
-from lagotto.api.compare_plot import Panel, draw
-from lagotto.api.compare_replay import Remembering, replay
 from lagotto.api.plan import make_plan
+from lagotto.compare.replay import Remembering, replay
+from lagotto.core.plots import Panel, draw
 from lagotto.core.records import Response
 from lagotto.focus.strategies import STRATEGIES
 from lagotto.text.embedder import load_embedder

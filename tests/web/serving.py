@@ -4,8 +4,8 @@ from contextlib import chdir, contextmanager
 
 import requests
 
-from lagotto.api.workspace import Workspace
 from lagotto.web.server import Server
+from lagotto.workspace.crawls import Workspace
 from tests.support.running import wait_for
 
 TOKEN = "a-token-for-these-tests"

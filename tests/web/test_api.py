@@ -10,8 +10,8 @@ import pyarrow.parquet
 from prometheus_client.parser import text_string_to_metric_families
 
 import lagotto
-from lagotto.api.jobs import Job, Slot
-from lagotto.api.workspace import Workspace
+from lagotto.workspace.crawls import Workspace
+from lagotto.workspace.jobs import Job, Slot
 from tests.support.running import background, run, tree_site, wait_for
 from tests.web.serving import QUICK, serving
 

@@ -3,9 +3,9 @@
 import pytest
 
 import lagotto
-from lagotto.api.confinement import OutsideError
-from lagotto.api.workspace import Workspace
 from lagotto.core.settings import OPTIONS
+from lagotto.workspace.confinement import OutsideError
+from lagotto.workspace.crawls import Workspace
 from tests.web.serving import QUICK, serving
 
 SECRET = "the quokka is a secret"

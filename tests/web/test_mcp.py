@@ -6,7 +6,7 @@ import sys
 import pytest
 from mcp import Client, StdioServerParameters
 
-from lagotto.api.workspace import Workspace
+from lagotto.workspace.crawls import Workspace
 from tests.support.running import tree_site
 from tests.web.serving import end_all
 

@@ -7,8 +7,8 @@ from hypothesis import HealthCheck, Phase
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
 
-from lagotto.api.jobs import Job, Slot
 from lagotto.net.network import LiveNetwork
+from lagotto.workspace.jobs import Job, Slot
 from tests.support.articles import KEYWORD_TREE
 from tests.web.serving import TOKEN
 

@@ -1,7 +1,6 @@
 """The public Python interface, which wires the parts together. `lagotto` hands these names on."""
 
 from lagotto.api.cluster import ClusterStatus, cluster_status, collect
-from lagotto.api.compare import Trial, compare
 from lagotto.api.facade import Crawl, open
 from lagotto.api.importing import import_warc
 from lagotto.api.page import Page
@@ -9,6 +8,7 @@ from lagotto.api.running import crawl, crawl_async, resume, resume_async
 from lagotto.api.status import Status
 from lagotto.api.why import Explanation
 from lagotto.categories.assignments import Assignment, CategorizedPage, CategoryCount
+from lagotto.compare.trials import Trial, compare
 from lagotto.core.errors import (
     ClusterError,
     FolderBusyError,

@@ -3,11 +3,11 @@
 import os
 
 from lagotto.api.cluster import Clustering
-from lagotto.api.exports import Exporting
 from lagotto.api.status import Monitoring
 from lagotto.api.steering import Steering
 from lagotto.api.why import Explaining
 from lagotto.categories.assignments import Categorizing
+from lagotto.export.writing import Exporting
 from lagotto.links.hubs import Seeding
 from lagotto.links.listing import Linking
 from lagotto.links.ranking import Ranking

@@ -46,7 +46,7 @@ def import_warc(warcs: File | Iterable[File], out: File, *, topic: str | None = 
 
     With a `topic`, the pages are judged as a crawl would judge them.
     """
-    from lagotto.engine.importing import Importer
+    from lagotto.export.importer import Importer
     from lagotto.net.archives import check_archive
 
     paths = _archives(warcs)

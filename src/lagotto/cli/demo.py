@@ -11,7 +11,7 @@ from lagotto.cli.live import showing_progress
 from lagotto.cli.output import quoted, say, say_table
 
 if TYPE_CHECKING:
-    from lagotto.api.demo import Outcome
+    from lagotto.demo.running import Outcome
 
 _BAR = 25
 
@@ -26,7 +26,7 @@ _BAR = 25
 @click.option("--model", metavar="NAME|FOLDER", help="As for crawl. 'none' downloads nothing.")
 def demo(out: Path | None, model: str | None) -> None:
     """Watch a focused crawl of a small built-in site. Needs no internet."""
-    from lagotto.api.demo import BUDGET, TOPIC, free_folder, run_demo, serving
+    from lagotto.demo.running import BUDGET, TOPIC, free_folder, run_demo, serving
 
     with serving() as url:
         say(f"Serving a village's website at {url}. Its front page never mentions fungi.")

@@ -20,7 +20,7 @@ from lagotto.core.errors import UsageError, import_extra
 from lagotto.core.units import parse_duration
 
 if TYPE_CHECKING:
-    from lagotto.api.workspace import Workspace
+    from lagotto.workspace.crawls import Workspace
 
 _TOKEN = "LAGOTTO_TOKEN"
 
@@ -52,7 +52,7 @@ def _workspace_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def _enter(folder: Path, allowed: dict[str, Any]) -> Workspace:
-    from lagotto.api.workspace import Workspace
+    from lagotto.workspace.crawls import Workspace
 
     workspace = Workspace(folder, **allowed)
     # A relative path in a request then means the same to every part.

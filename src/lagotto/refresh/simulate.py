@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lagotto.api.compare_plot import Panel, check_plot, draw
 from lagotto.core import options
 from lagotto.core.errors import UsageError
 from lagotto.core.options import checked, several
+from lagotto.core.plots import Panel, check_plot, draw
 from lagotto.core.textfiles import MAX_TEXT_FILE, decode_text, read_bytes
 from lagotto.core.units import parse_duration
 from lagotto.extract.compression import GZIP_MAGIC, decode_content

@@ -10,12 +10,12 @@ from fastapi.staticfiles import StaticFiles
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, generate_latest
 from starlette.types import ASGIApp
 
-from lagotto.api.workspace import Workspace
 from lagotto.core.settings import VERSION
 from lagotto.web.errors import RESPONSES, explain_errors
 from lagotto.web.guard import STATIC, Guard
 from lagotto.web.metrics import Crawls
 from lagotto.web.routes import categories, crawls, downloads, freshness, links, pages, starting
+from lagotto.workspace.crawls import Workspace
 
 _PARTS = (starting, crawls, pages, categories, links, freshness, downloads)
 

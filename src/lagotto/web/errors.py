@@ -8,9 +8,9 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel
 
-from lagotto.api.confinement import OutsideError
-from lagotto.api.shelf import MissingError
 from lagotto.core.errors import LagottoError, UsageError
+from lagotto.workspace.confinement import OutsideError
+from lagotto.workspace.shelf import MissingError
 
 _STATUSES = (
     (OutsideError, HTTPStatus.FORBIDDEN),

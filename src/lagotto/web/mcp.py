@@ -12,8 +12,8 @@ from mcp.types import ToolAnnotations
 from pydantic import BaseModel, ConfigDict, Field
 
 from lagotto.api import LagottoError
-from lagotto.api.workspace import Workspace
 from lagotto.core.settings import VERSION
+from lagotto.workspace.crawls import Workspace
 
 _INSTRUCTIONS = """\
 Lagotto is a web crawler that learns where the wanted pages are. Call start_crawl, then \

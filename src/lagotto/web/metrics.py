@@ -7,7 +7,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.registry import Collector
 
 from lagotto.api import LagottoError, Status
-from lagotto.api.workspace import Workspace
+from lagotto.workspace.crawls import Workspace
 
 # Totals that a label or a retry can lower are gauges: a counter that falls counts as reset.
 _FIGURES = (

@@ -9,9 +9,9 @@ from collections.abc import Iterable
 
 import uvicorn
 
-from lagotto.api.workspace import Workspace
 from lagotto.core.errors import LagottoError
 from lagotto.web.app import make_app
+from lagotto.workspace.crawls import Workspace
 
 DEFAULT_PORT = 8765
 

@@ -3,10 +3,10 @@
 import pytest
 
 import lagotto
-from lagotto.api.demo_site import build_site
 from lagotto.core.protocols import Brief
 from lagotto.core.records import Candidate
 from lagotto.core.settings import Settings
+from lagotto.demo.site import build_site
 from lagotto.focus.judges import make_judge
 from lagotto.focus.strategies import STRATEGIES, make_strategy
 from lagotto.focus.strategies.parts import table

@@ -3,10 +3,10 @@
 from fastapi import APIRouter
 from pydantic import Field
 
-from lagotto.api.jobs import Job
 from lagotto.categories.assignments import CategorizedPage, CategoryCount
 from lagotto.web.routes.common import Listing, Opened, Paging, Space
 from lagotto.web.routes.starting import Text
+from lagotto.workspace.jobs import Job
 
 router = APIRouter(prefix="/crawls/{name}", tags=["Categories"])
 

@@ -9,8 +9,8 @@ from fastapi import Depends, Query, Request
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from lagotto.api import Crawl, FolderError, LagottoError, Page, UsageError
-from lagotto.api.shelf import MissingError
-from lagotto.api.workspace import Workspace
+from lagotto.workspace.crawls import Workspace
+from lagotto.workspace.shelf import MissingError
 
 Item = TypeVar("Item")
 

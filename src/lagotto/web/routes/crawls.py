@@ -6,9 +6,7 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
 from lagotto.api import ClusterStatus, LagottoError, Status
-from lagotto.api.jobs import Job
 from lagotto.api.status import HostStatus, Sample
-from lagotto.api.workspace import Workspace
 from lagotto.web.indexing import Indexing, indexing_of
 from lagotto.web.routes.common import (
     WHOLE_URL,
@@ -21,6 +19,8 @@ from lagotto.web.routes.common import (
     fetched_page,
 )
 from lagotto.web.routes.starting import Config, NewCrawl
+from lagotto.workspace.crawls import Workspace
+from lagotto.workspace.jobs import Job
 
 router = APIRouter(prefix="/crawls", tags=["Watch and steer"])
 _SEEDS_SHOWN = 1000

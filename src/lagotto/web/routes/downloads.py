@@ -6,8 +6,8 @@ from urllib.parse import unquote
 from fastapi import APIRouter
 from fastapi.responses import StreamingResponse
 
-from lagotto.api.exports import Format
 from lagotto.core.urls import path_of
+from lagotto.export.writing import Format
 from lagotto.web.routes.common import Fetched, Opened, Space
 from lagotto.web.routes.pages import Filters
 from lagotto.web.streaming import download

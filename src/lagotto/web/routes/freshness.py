@@ -5,10 +5,10 @@ from datetime import datetime
 from fastapi import APIRouter
 from pydantic import BaseModel, ConfigDict, Field
 
-from lagotto.api.jobs import Job
 from lagotto.refresh.changes import Kind
 from lagotto.refresh.freshness import Freshness
 from lagotto.web.routes.common import Body, Listing, Opened, Paging, Space, Url
+from lagotto.workspace.jobs import Job
 
 router = APIRouter(prefix="/crawls/{name}", tags=["Freshness"])
 

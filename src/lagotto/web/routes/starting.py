@@ -7,14 +7,14 @@ from fastapi import APIRouter
 from fastapi import Body as Raw
 from pydantic import BaseModel, Field
 
-from lagotto.api.shelf import config_text
-from lagotto.api.workspace import strategies
 from lagotto.core.config import parse_config
 from lagotto.core.settings import ADJUSTABLE, DEFAULTS, OPTIONS, VERSION
 from lagotto.core.textfiles import decode_text
 from lagotto.text.taxonomy.tree import Category, parse_tree
 from lagotto.web.errors import Problem
 from lagotto.web.routes.common import Body, Space, Value, Values
+from lagotto.workspace.crawls import strategies
+from lagotto.workspace.shelf import config_text
 
 router = APIRouter(tags=["Start"])
 

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import IO, Literal, Unpack, cast, get_args
 
 from lagotto.api.filters import Filters
-from lagotto.api.formats import files, tables
 from lagotto.api.page import Page, selectors_of
 from lagotto.api.pages import Pages
 from lagotto.core.errors import LagottoError, UsageError, unknown
+from lagotto.export import files, tables
 from lagotto.store import schema
 
 Format = Literal["jsonl", "csv", "parquet", "markdown", "files", "wacz", "graphml"]
@@ -128,11 +128,11 @@ class Exporting(Pages):
         self, pages: Iterator[Page], file: IO[bytes], format: str, fields: list[str]
     ) -> None:
         if format == "wacz":
-            from lagotto.api.formats.wacz import write_wacz
+            from lagotto.export.wacz import write_wacz
 
             write_wacz(pages, file, self._folder)
         elif format == "graphml":
-            from lagotto.api.formats.graphml import write_graphml
+            from lagotto.export.graphml import write_graphml
 
             write_graphml(pages, file, self._folder)
         else:

@@ -5,13 +5,13 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from lagotto.api.confinement import Confinement
 from lagotto.core.config import format_config, parse_config
 from lagotto.core.errors import LagottoError, UsageError
 from lagotto.core.secrets import mask_password
 from lagotto.core.settings import Settings
 from lagotto.core.textfiles import read_text
 from lagotto.text.taxonomy.tree import parse_tree
+from lagotto.workspace.confinement import Confinement
 
 _NAME = re.compile(r"\w([\w .,()+-]{0,58}[\w)])?")
 _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)

@@ -1,4 +1,4 @@
-"""The process behind a job: `python -m lagotto.api.worker SLOT`, with its order on stdin."""
+"""The process behind a job: `python -m lagotto.workspace.worker SLOT`, with its order on stdin."""
 
 import json
 import logging
@@ -12,11 +12,11 @@ from pathlib import Path
 from typing import Any
 
 from lagotto import api
-from lagotto.api.jobs import BUSY, Job, Slot
 from lagotto.core.errors import FolderBusyError, LagottoError
 from lagotto.core.units import count_of
 from lagotto.refresh.running import Refreshed
 from lagotto.store import lock
+from lagotto.workspace.jobs import BUSY, Job, Slot
 
 _MOST_WARNINGS = 10
 

@@ -10,10 +10,10 @@ from pathlib import Path
 from socketserver import TCPServer
 from tempfile import TemporaryDirectory
 
-from lagotto.api.demo_site import build_site, wanted_paths
 from lagotto.api.facade import Crawl
 from lagotto.api.running import Progress, crawl
 from lagotto.core.urls import path_of
+from lagotto.demo.site import build_site, wanted_paths
 
 TOPIC = "wild mushrooms and truffles in the woods"
 BUDGET = 60

@@ -11,12 +11,9 @@ from typing import IO, Any, Unpack
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from lagotto.api.analysing import trees_of
-from lagotto.api.confinement import Confinement
 from lagotto.api.facade import Crawl
 from lagotto.api.filters import Filters
-from lagotto.api.jobs import Job, Slot, Task
 from lagotto.api.plan import make_plan
-from lagotto.api.shelf import Configs, MissingError, Trees, new_name
 from lagotto.core import plugins
 from lagotto.core.errors import FolderBusyError, FolderError, LagottoError, UsageError, unknown
 from lagotto.core.settings import Settings
@@ -25,6 +22,9 @@ from lagotto.focus.strategies import STRATEGIES
 from lagotto.refresh.budget import parse_budget
 from lagotto.store.schema import DATABASE, LOCK
 from lagotto.text.taxonomy.tree import parse_tree
+from lagotto.workspace.confinement import Confinement
+from lagotto.workspace.jobs import Job, Slot, Task
+from lagotto.workspace.shelf import Configs, MissingError, Trees, new_name
 
 log = logging.getLogger("lagotto")
 _STATE = ".lagotto"

@@ -6,8 +6,8 @@ import pytest
 from click.testing import CliRunner
 
 import lagotto
-from lagotto.api.demo_site import build_site, wanted_paths
 from lagotto.cli.compare import compare as command
+from lagotto.demo.site import build_site, wanted_paths
 from lagotto.focus.strategies import STRATEGIES
 from tests.support.server import Reply, Site, page, redirect
 

@@ -1,6 +1,6 @@
 import pytest
 
-from lagotto.api.compare_labels import read_wanted
+from lagotto.compare.labels import read_wanted
 from lagotto.core.errors import UsageError
 
 A, B, C = "http://x.example/a", "http://x.example/b,_c", "http://x.example/c"

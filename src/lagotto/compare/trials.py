@@ -12,11 +12,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Unpack
 
-from lagotto.api.compare_labels import read_wanted
-from lagotto.api.compare_plot import Panel, check_plot, draw
 from lagotto.api.keywords import File, Options
 from lagotto.api.plan import Plan, Seeds, make_plan
+from lagotto.compare.labels import read_wanted
 from lagotto.core.errors import LagottoError, UsageError
+from lagotto.core.plots import Panel, check_plot, draw
 from lagotto.core.protocols import Embedder
 from lagotto.core.records import Request, Response, Visit
 from lagotto.core.settings import FIND, OPTIONS, WHERE, Settings
@@ -145,7 +145,7 @@ def _run_all(
     answer: Callable[[Request], Response],
     progress: Callable[[str], None] | None,
 ) -> dict[str, Fetched]:
-    from lagotto.api.compare_replay import Remembering, replay
+    from lagotto.compare.replay import Remembering, replay
 
     @cache
     def embedder() -> Embedder | None:

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from warcio.archiveiterator import ArchiveIterator
 
 import lagotto
-from lagotto.api.formats.files import safe_name
+from lagotto.export.files import safe_name
 from tests.support.running import paths_of
 from tests.support.server import Reply, Site, page, redirect
 

@@ -103,7 +103,7 @@ class Slot:
         with self._log.open("wb") as log:
             process = subprocess.Popen(
                 # -P: nothing in the served folder may be imported in place of a library.
-                [sys.executable, "-P", "-m", "lagotto.api.worker", self.path],
+                [sys.executable, "-P", "-m", "lagotto.workspace.worker", self.path],
                 stdin=subprocess.PIPE,
                 stdout=log,
                 stderr=log,

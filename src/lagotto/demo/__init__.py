@@ -1,0 +1,1 @@
+"""A focused crawl of a built-in site."""

@@ -1,0 +1,1 @@
+"""Taking a crawl to other tools, and their archives into a crawl."""

@@ -1,0 +1,1 @@
+"""The served folder and its jobs."""
