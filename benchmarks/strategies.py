@@ -23,10 +23,10 @@ from pathlib import Path
 
 import numpy as np
 
-from lagotto.api.plan import make_plan
 from lagotto.compare.replay import Remembering, replay
 from lagotto.core.plots import Panel, draw
 from lagotto.core.records import Response
+from lagotto.engine.plan import make_plan
 from lagotto.focus.strategies import STRATEGIES
 from lagotto.text.embedder import load_embedder
 

@@ -226,7 +226,7 @@ def test_c24_groups_merge_and_the_longest_rule_wins(visit):
 
 @pytest.mark.parametrize("failure", [Reply("<h1>Busy</h1>", 503), Reply(status=429), Raw(b"")])
 def test_c25_nothing_is_fetched_until_robots_txt_answers(visit, failure, monkeypatch):
-    monkeypatch.setattr("lagotto.engine.gate.PAUSES", (0.05, 0.05))
+    monkeypatch.setattr("lagotto.engine.robots.PAUSES", (0.05, 0.05))
     robots = in_turn(failure, text("User-agent: *\nDisallow: /b"))
     site, _ = visit({"/robots.txt": robots, "/": page("/a", "/b")})
     assert [hit.path for hit in site.hits] == ["/robots.txt", "/robots.txt", "/", "/a"]

@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 import lagotto
-from lagotto.api.keywords import Options
+from lagotto.core.keywords import Options
 from lagotto.core.settings import OPTIONS
 from tests.support.running import tree_site
 

@@ -6,7 +6,7 @@ import pytest
 import trustme
 
 import lagotto
-from lagotto.engine import gate
+from lagotto.engine import robots as gate
 from tests.support.running import gaps, most_at_once, paths_of, tree_site
 from tests.support.server import Reply, page, redirect, text
 

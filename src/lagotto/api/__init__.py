@@ -3,10 +3,7 @@
 from lagotto.api.cluster import ClusterStatus, cluster_status, collect
 from lagotto.api.facade import Crawl, open
 from lagotto.api.importing import import_warc
-from lagotto.api.page import Page
 from lagotto.api.running import crawl, crawl_async, resume, resume_async
-from lagotto.api.status import Status
-from lagotto.api.why import Explanation
 from lagotto.categories.assignments import Assignment, CategorizedPage, CategoryCount
 from lagotto.compare.trials import Trial, compare
 from lagotto.core.errors import (
@@ -28,6 +25,7 @@ from lagotto.core.records import (
     Verdict,
     Visit,
 )
+from lagotto.engine.explain import Explanation
 from lagotto.links.hubs import Seed
 from lagotto.links.listing import BrokenLink, LinkGraph, PageLink
 from lagotto.links.ranking import RankedHost, RankedPage
@@ -36,6 +34,8 @@ from lagotto.refresh.freshness import Freshness, Pruned
 from lagotto.refresh.running import Refreshed
 from lagotto.refresh.simulate import Simulation, simulate
 from lagotto.search.results import SearchResult, SearchResults
+from lagotto.store.page import Page
+from lagotto.store.status import Status
 
 __all__ = [
     "Assignment",

@@ -3,16 +3,16 @@
 import os
 
 from lagotto.api.cluster import Clustering
-from lagotto.api.status import Monitoring
-from lagotto.api.steering import Steering
-from lagotto.api.why import Explaining
 from lagotto.categories.assignments import Categorizing
+from lagotto.engine.explain import Explaining
+from lagotto.engine.steering import Steering
 from lagotto.export.writing import Exporting
 from lagotto.links.hubs import Seeding
 from lagotto.links.listing import Linking
 from lagotto.links.ranking import Ranking
 from lagotto.refresh.freshness import Freshening
 from lagotto.search.results import Searching
+from lagotto.store.status import Monitoring
 
 
 class Crawl(

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from lagotto.api.facade import Crawl
-from lagotto.api.keywords import File
-from lagotto.api.plan import make_plan
 from lagotto.core.errors import UsageError
+from lagotto.core.keywords import File
 from lagotto.core.records import Response
 from lagotto.engine.assembly import offline
+from lagotto.engine.plan import make_plan
 from lagotto.store import writer
 from lagotto.store.writer import Writer
 

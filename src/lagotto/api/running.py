@@ -12,17 +12,17 @@ from typing import Any, Unpack
 
 from lagotto.api.cluster import collect, coordinate
 from lagotto.api.facade import Crawl
-from lagotto.api.keywords import File, Options
-from lagotto.api.plan import Plan, Seeds, make_plan
-from lagotto.api.status import Status
 from lagotto.core.errors import ClusterError, SeedError, UsageError
+from lagotto.core.keywords import File, Options
 from lagotto.core.urls import url_id
 from lagotto.engine.assembly import assemble
 from lagotto.engine.extension import Extension
 from lagotto.engine.loop import Engine
+from lagotto.engine.plan import Plan, Seeds, make_plan
 from lagotto.store import writer
 from lagotto.store.folder import Folder
 from lagotto.store.schema import DATABASE, State
+from lagotto.store.status import Status
 from lagotto.store.writer import Writer
 
 Progress = Callable[[Status], None]

@@ -21,12 +21,12 @@ from lagotto.api.analysing import (
     window,
 )
 from lagotto.api.base import CrawlBase
-from lagotto.api.filters import select
 from lagotto.core.errors import UsageError
 from lagotto.core.textfiles import decode_text, read_text
 from lagotto.core.urls import url_id
 from lagotto.store.categories import staged
 from lagotto.store.derived import Position, Progress, no_progress
+from lagotto.store.filters import select
 from lagotto.store.folder import StoredPage
 from lagotto.text.taxonomy.tree import Tree, lineage, parse_tree
 

@@ -15,13 +15,13 @@ from typing import Any
 from lagotto.cluster.collector import CRAWL_ID, PLANNED, Collector, attach
 from lagotto.cluster.courier import at_rest
 from lagotto.cluster.database import Connection
-from lagotto.cluster.foreman import Foreman
 from lagotto.cluster.lease import reap
 from lagotto.cluster.packing import pack
 from lagotto.cluster.parcels import FIREWALL, Sender
 from lagotto.cluster.partitions import Partitioner
 from lagotto.cluster.shared import JUDGE, PLAN, Address, Shared
 from lagotto.cluster.status import STATUS
+from lagotto.cluster.supervisor import Foreman
 from lagotto.cluster.survey import Survey
 from lagotto.cluster.trainer import Trainer
 from lagotto.core.errors import UsageError

@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from lagotto.api.plan import Plan
 from lagotto.core.protocols import Embedder
 from lagotto.core.records import Request, Response, Visit
 from lagotto.engine.assembly import assemble
 from lagotto.engine.extension import Extension
 from lagotto.engine.loop import Engine
+from lagotto.engine.plan import Plan
 from lagotto.net.recorded import Replay
 from lagotto.store import writer
 

@@ -12,14 +12,14 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Unpack
 
-from lagotto.api.keywords import File, Options
-from lagotto.api.plan import Plan, Seeds, make_plan
 from lagotto.compare.labels import read_wanted
 from lagotto.core.errors import LagottoError, UsageError
+from lagotto.core.keywords import File, Options
 from lagotto.core.plots import Panel, check_plot, draw
 from lagotto.core.protocols import Embedder
 from lagotto.core.records import Request, Response, Visit
 from lagotto.core.settings import FIND, OPTIONS, WHERE, Settings
+from lagotto.engine.plan import Plan, Seeds, make_plan
 from lagotto.focus.strategies import STRATEGIES, Maker, strategy_class
 from lagotto.store.folder import Folder
 from lagotto.store.schema import WARCS

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 
 from lagotto.core.records import Candidate, Request, Response
 from lagotto.core.urls import host_of, origin_of
-from lagotto.engine.gate import Gate
 from lagotto.engine.hosts import PINNED, Host
 from lagotto.engine.job import Job
 from lagotto.engine.redirects import Redirects, is_redirect
+from lagotto.engine.robots import Gate
 from lagotto.policy.politeness import is_failure
 from lagotto.store import records
 from lagotto.store.schema import State

@@ -10,10 +10,10 @@ from urllib.parse import unquote
 
 import orjson
 
-from lagotto.api.page import Page, header_of
 from lagotto.core.urls import host_of, path_of, url_id
 from lagotto.extract.markdown import escape
 from lagotto.policy.targets import guess_type
+from lagotto.store.page import Page, header_of
 
 _LONGEST_NAME = 100
 _DEEPEST = 8

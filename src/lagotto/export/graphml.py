@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from typing import IO
 from xml.sax.saxutils import escape, quoteattr
 
-from lagotto.api.page import Page
 from lagotto.store.folder import Folder
 from lagotto.store.graph import edges_among
+from lagotto.store.page import Page
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _NODE_KEYS = {

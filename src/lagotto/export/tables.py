@@ -8,8 +8,8 @@ from typing import IO, Any
 
 import orjson
 
-from lagotto.api.page import Page
 from lagotto.core.errors import import_extra
+from lagotto.store.page import Page
 
 COLUMNS = {
     "url": "text",

@@ -12,12 +12,12 @@ import orjson
 from warcio.archiveiterator import ArchiveIterator
 from warcio.limitreader import LimitReader
 
-from lagotto.api.page import Page
 from lagotto.core.settings import TOKEN, VERSION
 from lagotto.core.urls import host_of, hostname_of, origin_of, url_id
 from lagotto.policy.params import Params
 from lagotto.store import records
 from lagotto.store.folder import Folder
+from lagotto.store.page import Page
 from lagotto.store.schema import warc_path
 
 _ARCHIVE = "data.warc.gz"

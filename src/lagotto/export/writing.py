@@ -8,12 +8,12 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Literal, Unpack, cast, get_args
 
-from lagotto.api.filters import Filters
-from lagotto.api.page import Page, selectors_of
-from lagotto.api.pages import Pages
 from lagotto.core.errors import LagottoError, UsageError, unknown
 from lagotto.export import files, tables
 from lagotto.store import schema
+from lagotto.store.filters import Filters
+from lagotto.store.page import Page, selectors_of
+from lagotto.store.pages import Pages
 
 Format = Literal["jsonl", "csv", "parquet", "markdown", "files", "wacz", "graphml"]
 Output = str | os.PathLike[str] | IO[bytes]

@@ -8,10 +8,10 @@ from itertools import islice
 
 from lagotto.api.analysing import window
 from lagotto.api.base import CrawlBase
-from lagotto.api.plan import make_plan
 from lagotto.core.errors import UsageError
 from lagotto.core.units import count_of
 from lagotto.core.urls import url_id
+from lagotto.engine.plan import make_plan
 from lagotto.store import graph
 from lagotto.store.schema import State
 

@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from lagotto.api.keywords import Options
-from lagotto.api.plan import Plan, make_plan
 from lagotto.core import options
 from lagotto.core.errors import UsageError
+from lagotto.core.keywords import Options
 from lagotto.core.options import checked, several
+from lagotto.engine.plan import Plan, make_plan
 from lagotto.refresh.budget import Budget, parse_budget, parse_intervals, parse_share
 from lagotto.refresh.policies.policy import make_policy
 from lagotto.store.folder import Folder

@@ -12,14 +12,14 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from lagotto.api.analysing import trees_of
 from lagotto.api.facade import Crawl
-from lagotto.api.filters import Filters
-from lagotto.api.plan import make_plan
 from lagotto.core import plugins
 from lagotto.core.errors import FolderBusyError, FolderError, LagottoError, UsageError, unknown
 from lagotto.core.settings import Settings
 from lagotto.core.textfiles import read_text
+from lagotto.engine.plan import make_plan
 from lagotto.focus.strategies import STRATEGIES
 from lagotto.refresh.budget import parse_budget
+from lagotto.store.filters import Filters
 from lagotto.store.schema import DATABASE, LOCK
 from lagotto.text.taxonomy.tree import parse_tree
 from lagotto.workspace.confinement import Confinement

@@ -11,8 +11,8 @@ from lagotto.focus.judges.contrast import WordContrast
 from lagotto.focus.judges.terms import Spellings
 from lagotto.focus.learn import notes as n
 from lagotto.focus.learn import signals
-from lagotto.focus.learn.fortune import Fortune
 from lagotto.focus.learn.goal import Goal
+from lagotto.focus.learn.harvest_rate import Fortune
 from lagotto.focus.learn.names import Names
 from lagotto.focus.learn.ranker import Floats, logistic
 from lagotto.focus.learn.variety import Variety

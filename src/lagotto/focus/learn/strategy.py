@@ -10,8 +10,8 @@ from lagotto.core.records import Candidate, Sighting, Visit
 from lagotto.focus.judges.compass import direction_of
 from lagotto.focus.judges.sketch import opening_of
 from lagotto.focus.judges.terms import terms_of
+from lagotto.focus.learn import explain as telling
 from lagotto.focus.learn import notes as n
-from lagotto.focus.learn import telling
 from lagotto.focus.learn.address import Address
 from lagotto.focus.learn.goal import Goal
 from lagotto.focus.learn.lessons import Outbox, study

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
 from lagotto.api import ClusterStatus, LagottoError, Status
-from lagotto.api.status import HostStatus, Sample
+from lagotto.store.status import HostStatus, Sample
 from lagotto.web.indexing import Indexing, indexing_of
 from lagotto.web.routes.common import (
     WHOLE_URL,

@@ -13,7 +13,7 @@ from lagotto.core.errors import LagottoError, SeedError
 from lagotto.core.records import Request, Response
 from lagotto.core.urls import domain_of, host_of, origin_of, path_of
 from lagotto.engine.extension import Extension
-from lagotto.engine.forms import forms_on
+from lagotto.engine.extensions.forms import forms_on
 from lagotto.engine.job import MAX_REDIRECTS, Job
 from lagotto.engine.redirects import is_redirect, target_of
 from lagotto.extract.forms import Form, read_forms

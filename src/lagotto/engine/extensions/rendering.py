@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from lagotto.core.records import Document, Response
 from lagotto.core.urls import host_of
 from lagotto.engine.extension import Extension
-from lagotto.engine.resources import FOLDER_ORIGIN, Resources
+from lagotto.engine.extensions.resources import FOLDER_ORIGIN, Resources
 from lagotto.extract.readers import html_of
 from lagotto.net.browser import Chromium, RenderError
 from lagotto.net.tab import Need, Rendered, Resource, Source

@@ -9,7 +9,7 @@ import pytest
 
 from lagotto.core.errors import UsageError
 from lagotto.core.records import Document
-from lagotto.engine import rendering
+from lagotto.engine.extensions import rendering
 from lagotto.net import browser
 from tests.net.folders import run
 from tests.support.needs import need, program

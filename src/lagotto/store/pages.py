@@ -6,11 +6,11 @@ from itertools import islice
 from typing import Literal, Unpack, get_args
 
 from lagotto.api.base import CrawlBase
-from lagotto.api.filters import Filters, Selection, select
-from lagotto.api.page import Page, page_of, selectors_of
-from lagotto.api.plan import check_selector
 from lagotto.core.errors import UsageError, unknown
+from lagotto.engine.plan import check_selector
+from lagotto.store.filters import Filters, Selection, select
 from lagotto.store.folder import StoredPage
+from lagotto.store.page import Page, page_of, selectors_of
 
 Order = Literal["fetched", "newest", "relevance", "uncertain"]
 _ORDERS = {

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TypedDict
 
-from lagotto.api.page import Page
 from lagotto.core import options
 from lagotto.core.dates import Moment, first_moment, moment_after
 from lagotto.core.errors import UsageError, unknown
@@ -13,6 +12,7 @@ from lagotto.core.options import checked
 from lagotto.core.urls import first_id, host_id, host_of, last_id, normalise
 from lagotto.extract.fields import language_code
 from lagotto.store.folder import Folder
+from lagotto.store.page import Page
 
 _IN_CATEGORY = """categories != '[]' AND EXISTS (SELECT 1 FROM json_each(fetches.categories)
     WHERE substr(value || '/', 1, length(?) + 1) = ? || '/')"""

@@ -1,0 +1,1 @@
+"""Optional work in the loop: signing in, search forms and rendering."""
