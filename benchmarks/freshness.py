@@ -22,7 +22,8 @@ from lagotto.refresh.round import Orders, plan_round
 from lagotto.refresh.schedule import Schedule
 from lagotto.refresh.simulate import simulate
 from lagotto.store import writer
-from lagotto.store.schema import Fetch, State
+from lagotto.store.schema import Fetch
+from lagotto.store.states import State
 from lagotto.store.versions import Outcome, Revisit, add_revisit
 from lagotto.store.writer import Writer
 from tests.support.needs import shared

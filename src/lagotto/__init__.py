@@ -14,6 +14,10 @@ if TYPE_CHECKING:
 
 __version__ = VERSION
 
+# Importing a package binds its name here, once, and this one would hide the function `compare`.
+importlib.import_module("lagotto.compare")
+del globals()["compare"]
+
 
 def __getattr__(name: str) -> Any:
     if name == "__all__" or not name.startswith("_"):

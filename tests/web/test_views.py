@@ -7,7 +7,7 @@ from urllib.parse import quote
 from playwright.sync_api import expect
 
 import lagotto
-from lagotto.cluster.status import STATUS, ClusterStatus, PartitionStatus, WorkerStatus
+from lagotto.cluster.status import ClusterStatus, PartitionStatus, WorkerStatus
 from lagotto.store.writer import Writer
 from tests.support.articles import KEYWORD_TREE
 from tests.support.server import Reply
@@ -103,8 +103,8 @@ def test_a_cluster_shows_its_workers_partitions_and_lag(app):
     partitions = [PartitionStatus(n, "", f"worker-{n % 2}", 3, 0) for n in range(4)]
     status = ClusterStatus(0, workers, partitions, 2, 12.0, 5, 1234, 1)
     with Writer(app.folder / "birds") as store:
-        store.set_meta("settings", store.meta("settings") | {"cluster": "env:DATABASE"})
-        store.set_meta(STATUS, dataclasses.asdict(status))
+        store.meta.settings = store.meta.settings | {"cluster": "env:DATABASE"}
+        store.meta.cluster_status = dataclasses.asdict(status)
         store.commit()
     with browsing(app) as tab:
         visit(tab, app, "crawl/birds/overview")

@@ -31,7 +31,7 @@ from lagotto.links.listing import BrokenLink, LinkGraph, PageLink
 from lagotto.links.ranking import RankedHost, RankedPage
 from lagotto.refresh.changes import Change, Version
 from lagotto.refresh.freshness import Freshness, Pruned
-from lagotto.refresh.running import Refreshed
+from lagotto.refresh.runner import Refreshed
 from lagotto.refresh.simulate import Simulation, simulate
 from lagotto.search.results import SearchResult, SearchResults
 from lagotto.store.page import Page

@@ -9,8 +9,8 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, TypeAlias
 
 from lagotto.core.errors import UsageError
-from lagotto.store.categories import SORTED_BY
 from lagotto.store.folder import Folder
+from lagotto.store.meta import TreeSource
 from lagotto.text.taxonomy.tree import Tree, parse_tree
 
 if TYPE_CHECKING:
@@ -45,10 +45,10 @@ def _load(model: str | None) -> Embedder | None:
     return load_embedder(model, log.warning, bool(sys.stderr and sys.stderr.isatty()))
 
 
-def trees_of(folder: Folder) -> list[dict[str, str]]:
+def trees_of(folder: Folder) -> list[TreeSource]:
     """The `text` and `file` of the trees behind a crawl's categories, the latest first."""
-    own = {"text": folder.meta("tree", ""), "file": folder.settings().categories or ""}
-    return [tree for tree in (folder.meta(SORTED_BY), own) if tree and tree["text"]]
+    own = TreeSource(text=folder.meta.tree, file=folder.settings().categories or "")
+    return [tree for tree in (folder.meta.sorted_by, own) if tree and tree["text"]]
 
 
 def category_paths(folder: Folder) -> list[str]:

@@ -28,7 +28,7 @@ class CrawlBase:
 
     @property
     def seeds(self) -> list[str]:
-        return list(self._folder.meta("seeds", []))
+        return list(self._folder.meta.seeds)
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -38,7 +38,7 @@ class CrawlBase:
     @property
     def tree(self) -> str:
         """The text of the category file that steers the crawl, if there is one."""
-        return str(self._folder.meta("tree", ""))
+        return str(self._folder.meta.tree)
 
     def close(self) -> None:
         """Let go of the database. The crawl can still be used afterwards."""

@@ -21,7 +21,8 @@ from lagotto.engine.loop import Engine
 from lagotto.engine.plan import Plan, Seeds, make_plan
 from lagotto.store import writer
 from lagotto.store.folder import Folder
-from lagotto.store.schema import DATABASE, State
+from lagotto.store.schema import DATABASE
+from lagotto.store.states import State
 from lagotto.store.status import Status
 from lagotto.store.writer import Writer
 
@@ -167,18 +168,18 @@ def _run(path: Path, plan: Plan, retry: bool, watcher: _Watcher) -> Crawl:
         stack.callback(result.close)
         store = stack.enter_context(Writer(path))
         if plan.tree is not None:
-            store.set_meta("tree", plan.tree)
+            store.meta.tree = plan.tree
         build = coordinate if plan.settings.cluster else assemble
         engine = stack.enter_context(build(store, plan.settings, plan.parts))
         if plan.seeds:
             engine.commands.add_seeds(plan.seeds)
-        if retry or store.meta("ended") == "seeds":
+        if retry or store.meta.ended == "seeds":
             engine.commands.retry()
         engine.extensions.append(_Reporter(engine, result, watcher))
         with interruptible(watcher.cancelled):
             ending = engine.run()
         if ending in ("exhausted", "max_pages") and (problem := _seed_problem(store)):
-            store.set_meta("ended", "seeds")
+            store.meta.ended = "seeds"
             store.commit()
             raise SeedError(problem)
     if ending == "interrupted":
@@ -209,7 +210,7 @@ def interruptible(cancelled: threading.Event) -> Iterator[None]:
 def _seed_problem(folder: Folder) -> str | None:
     """What went wrong with the seeds, if that goes for every one of them."""
     problems = []
-    for seed in folder.meta("seeds", []):
+    for seed in folder.meta.seeds:
         row, page = folder.url_row(folder.resolve(url_id(seed))), folder.page(url_id(seed))
         if row is None or row.state in (State.QUEUED, State.HELD):
             return None

@@ -28,6 +28,7 @@ from lagotto.store.categories import staged
 from lagotto.store.derived import Position, Progress, no_progress
 from lagotto.store.filters import select
 from lagotto.store.folder import StoredPage
+from lagotto.store.meta import TreeSource
 from lagotto.text.taxonomy.tree import Tree, lineage, parse_tree
 
 if TYPE_CHECKING:
@@ -132,10 +133,11 @@ class Categorizing(CrawlBase):
 
     def _tree(
         self, file: str | os.PathLike[str] | None, text: str | None
-    ) -> tuple[Tree, dict[str, str]]:
+    ) -> tuple[Tree, TreeSource]:
         """The tree that is meant, and the text and file that it is stored as."""
         if file is not None and text is not None:
             raise UsageError("Give a category file or its text, not both.", "categories")
+        source: TreeSource
         if file is not None:
             source = {
                 "text": read_text(os.fspath(file), "category file"),
@@ -143,11 +145,13 @@ class Categorizing(CrawlBase):
             }
         elif text is not None:
             source = {"text": decode_text(text.encode(errors="replace")), "file": ""}
-        elif not (source := next(iter(trees_of(self._folder)), {})):
+        elif stored := trees_of(self._folder):
+            source = stored[0]
+        else:
             raise UsageError("Name a category file with --categories FILE.", "categories")
         return parse_tree(source["text"], os.fspath(file or "The category tree")), source
 
-    def _sorter(self, tree: Tree, source: dict[str, str], model: str | None) -> Sorter:
+    def _sorter(self, tree: Tree, source: TreeSource, model: str | None) -> Sorter:
         from lagotto.categories.sorter import Sorter
 
         sorter = Sorter(self._folder, tree, embedder_for(self._folder, model))

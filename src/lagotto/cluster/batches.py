@@ -15,7 +15,6 @@ from lagotto.store.records import CHUNK
 from lagotto.store.schema import warc_path
 from lagotto.store.writer import Writer
 
-_LEDGER = "cluster_sent"
 _GZIP = 31
 
 
@@ -78,7 +77,7 @@ class Ledger:
 
     def __init__(self, store: Writer) -> None:
         self._store = store
-        self._state = store.meta(_LEDGER) or {
+        self._state = store.meta.cluster_sent or {
             "end": (0, 0), "own": [], "bytes": 0, "promising_outside": 0, "landings": 0,
         }  # fmt: skip
 
@@ -102,7 +101,7 @@ class Ledger:
         """Everything that has not been in a batch yet."""
         store, state = self._store, self._state
         self.note_own()
-        landings = store.meta("landings", [])
+        landings = store.meta.landings
         batch = Batch(
             changes.take(store.db),
             list(map(Segment._make, state["own"])),
@@ -116,4 +115,4 @@ class Ledger:
 
     def _save(self) -> None:
         self._state["end"] = (self._store.warc.number, self._store.warc.length)
-        self._store.set_meta(_LEDGER, self._state)
+        self._store.meta.cluster_sent = self._state

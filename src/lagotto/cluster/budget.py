@@ -4,8 +4,9 @@ import math
 
 from lagotto.cluster.database import Connection
 from lagotto.core.settings import Settings
-from lagotto.core.tally import Tally
-from lagotto.engine.limits import Ending, Limits
+from lagotto.engine.limits import Limits
+from lagotto.store.meta import Ending
+from lagotto.store.totals import Totals
 
 _SMALLEST, _LARGEST = 2, 2048
 
@@ -30,7 +31,7 @@ def draw(connection: Connection, epoch: int, most: int, spent: int, wanted: int)
 class Budget(Limits):
     """A worker's share of the crawl's limits. It never ends a run: the driver does."""
 
-    def __init__(self, settings: Settings, totals: Tally) -> None:
+    def __init__(self, settings: Settings, totals: Totals) -> None:
         super().__init__(settings, totals)
         self.starved = False
         """Whether a page has had to wait for credit since the last `ask`."""
@@ -65,7 +66,7 @@ class Budget(Limits):
             self._ceiling = min(self._ceiling, wanted)
         return wanted
 
-    def hear(self, committed: Tally, credit: int, finds: int, bytes_read: int) -> None:
+    def hear(self, committed: Totals, credit: int, finds: int, bytes_read: int) -> None:
         """`committed` is how far this engine's totals are part of the crawl's."""
         if self.settings.max_pages is not None:
             self._ceiling = committed.pages + credit

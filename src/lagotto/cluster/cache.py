@@ -44,8 +44,8 @@ class Cache:
                     replay.apply(self.store, piece)
         self._held = owned
         # As if this folder's last run had just ended, so that every host first gets its delay.
-        self.store.set_meta("live", {"at": time.time()})
-        self.store.set_meta("ended", "stopped")
+        self.store.meta.live = {"at": time.time()}
+        self.store.meta.ended = "stopped"
 
     def mark(self) -> None:
         """Call this before giving the partitions back, with everything committed."""

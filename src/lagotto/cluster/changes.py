@@ -111,7 +111,7 @@ def track(db: sqlite3.Connection) -> None:
 @contextmanager
 def untracked(store: Writer) -> Iterator[None]:
     """For changes that come from the cluster, and need not go back to it."""
-    store.set_meta("replaying", True)
+    store.meta.set("replaying", True)
     yield
     store.db.execute("DELETE FROM meta WHERE key = 'replaying'")
 

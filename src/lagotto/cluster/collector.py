@@ -13,7 +13,6 @@ from lagotto.cluster.batches import Batch, Ledger
 from lagotto.cluster.changes import Page
 from lagotto.cluster.packing import unpack
 from lagotto.cluster.shared import JUDGE, PLAN, WEIGHTS, Address, Shared
-from lagotto.cluster.status import STATUS
 from lagotto.cluster.survey import Survey
 from lagotto.core.errors import ClusterError, UsageError
 from lagotto.core.secrets import mask_password
@@ -23,8 +22,6 @@ from lagotto.store.records import CHUNK
 from lagotto.store.schema import DATABASE
 from lagotto.store.writer import Writer
 
-CRAWL_ID, _CURSOR = "cluster_id", "cluster_batch"
-"""Keys in the folder's `meta`: the cluster's crawl, and the last batch that the folder has."""
 PLANNED = ("settings", "seeds", "tree", "landings", "taught", "seeded")
 """The keys in `meta` that make up the plan."""
 _BATCHES = 32
@@ -33,7 +30,7 @@ _DOWNLOADS = 8
 
 def attach(store: Writer, crawl_id: str) -> None:
     """Tie a folder to a cluster's crawl, which is yet to hear of all that the folder holds."""
-    store.set_meta(CRAWL_ID, crawl_id)
+    store.meta.cluster_id = crawl_id
     changes.track(store.db)
 
 
@@ -41,7 +38,7 @@ class Collector:
     def __init__(self, store: Writer, shared: Shared) -> None:
         self._store, self._shared = store, shared
         self.ledger = Ledger(store)
-        self.cursor: int = store.meta(_CURSOR, 0)
+        self.cursor: int = store.meta.cluster_batch
 
     def step(self) -> list[Batch]:
         """Apply the next few batches, if there are any."""
@@ -58,7 +55,7 @@ class Collector:
 
     def advance(self, batches: int) -> None:
         self.cursor += batches
-        self._store.set_meta(_CURSOR, self.cursor)
+        self._store.meta.cluster_batch = self.cursor
 
     def catch_up(self) -> None:
         """Apply and commit the batches that there are now, and take the models."""
@@ -105,8 +102,8 @@ class Collector:
         for page in pages:
             totals.since_find = 0 if page.fetch.relevant else totals.since_find + 1
         if batch.landings:
-            landings = dict.fromkeys([*store.meta("landings", []), *batch.landings])
-            store.set_meta("landings", list(landings))
+            landings = dict.fromkeys([*store.meta.landings, *batch.landings])
+            store.meta.landings = list(landings)
         self.ledger.note_collected(batch)
 
 
@@ -140,14 +137,14 @@ def collect(path: Path, cluster: str | None, location: str | None) -> int:
     with Writer(path) as store:
         settings, before = store.settings(), store.totals.pages
         cluster, location = cluster or settings.cluster, location or settings.store
-        if not (cluster and location and (crawl_id := store.meta(CRAWL_ID))):
+        if not (cluster and location and (crawl_id := store.meta.cluster_id)):
             raise UsageError(f"{path} was not crawled with --cluster. Collect into a new folder.")
         with closing(Shared.open(Address.of(cluster, location), crawl_id)) as shared:
             Collector(store, shared).catch_up()
             # The workers may be another folder's, whose driver is running.
             status = dataclasses.replace(Survey.take(shared.db), workers=[]).status()
-            store.set_meta(STATUS, dataclasses.asdict(status))
-        store.set_meta("live", {"at": time.time()})
+            store.meta.cluster_status = dataclasses.asdict(status)
+        store.meta.live = {"at": time.time()}
         store.commit()
         return store.totals.pages - before
 
@@ -155,7 +152,7 @@ def collect(path: Path, cluster: str | None, location: str | None) -> int:
 def _is_driven(path: Path) -> bool:
     """Whether a driver is at work in the folder, and so collects all there is."""
     with closing(Folder(path)) as folder:
-        return bool(lock.is_locked(path) and folder.meta(CRAWL_ID) and not folder.meta("ended"))
+        return bool(lock.is_locked(path) and folder.meta.cluster_id and not folder.meta.ended)
 
 
 def _create(path: Path, cluster: str, address: Address) -> None:

@@ -18,10 +18,10 @@ from lagotto.cluster.parcels import Parcel, Sender, Trails
 from lagotto.cluster.shared import WEIGHTS
 from lagotto.cluster.sync import Delivery, Orders, Report, sync
 from lagotto.core.protocols import Stale
-from lagotto.core.tally import Tally
 from lagotto.engine.extension import Extension
 from lagotto.engine.loop import Engine
 from lagotto.store.schema import warc_path
+from lagotto.store.totals import Totals
 
 _SYNC_INTERVAL = 0.2
 _HASTY_INTERVAL = 0.05
@@ -35,7 +35,7 @@ _RESCORING_SHARE = 20
 
 class _Upload(NamedTuple):
     parcel: Future[Parcel]
-    totals: Tally
+    totals: Totals
     """The engine's, when the batch was cut."""
     consumed: list[int]
 
@@ -48,7 +48,7 @@ def at_rest(engine: Engine, asker: Extension) -> bool:
     return engine.traffic.idle()
 
 
-def _gain(before: Tally, after: Tally) -> tuple[int, int, int, int]:
+def _gain(before: Totals, after: Totals) -> tuple[int, int, int, int]:
     return (
         after.pages - before.pages,
         after.finds - before.finds,
@@ -97,7 +97,7 @@ class Courier(Extension):
             self._begin_sync()
 
     def before_commit(self) -> None:
-        if not (self._has_news() or self.engine.store.meta("ended")):
+        if not (self._has_news() or self.engine.store.meta.ended):
             return
         store = self.engine.store
         batch = self._ledger.cut()

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import Any
 
-from lagotto.cluster.collector import CRAWL_ID, PLANNED, Collector, attach
+from lagotto.cluster.collector import PLANNED, Collector, attach
 from lagotto.cluster.courier import at_rest
 from lagotto.cluster.database import Connection
 from lagotto.cluster.lease import reap
@@ -20,7 +20,6 @@ from lagotto.cluster.packing import pack
 from lagotto.cluster.parcels import FIREWALL, Sender
 from lagotto.cluster.partitions import Partitioner
 from lagotto.cluster.shared import JUDGE, PLAN, Address, Shared
-from lagotto.cluster.status import STATUS
 from lagotto.cluster.supervisor import Foreman
 from lagotto.cluster.survey import Survey
 from lagotto.cluster.trainer import Trainer
@@ -30,7 +29,7 @@ from lagotto.engine.assembly import Parts, assemble
 from lagotto.engine.extension import Extension
 from lagotto.engine.hosts import PINNED
 from lagotto.engine.loop import Engine
-from lagotto.store.schema import PURPOSES, State
+from lagotto.store.states import PURPOSES, State
 from lagotto.store.writer import Writer
 
 _SURVEY_INTERVAL = 0.3
@@ -45,7 +44,7 @@ def coordinate(store: Writer, settings: Settings, parts: Parts) -> Iterator[Engi
     address, before = Address.of(settings.cluster, settings.store), store.settings()
     settings = dataclasses.replace(settings, store=address.store)
     partitioner = Partitioner(settings)
-    _check(settings, before if store.meta(CRAWL_ID) else settings, partitioner)
+    _check(settings, before if store.meta.cluster_id else settings, partitioner)
     with closing(_reach(store, address, partitioner)) as shared:
         shared.db.drive()
         shared.db.query("UPDATE crawl SET open = false, run = NULL")
@@ -56,7 +55,7 @@ def coordinate(store: Writer, settings: Settings, parts: Parts) -> Iterator[Engi
             f"UPDATE urls SET state = {State.QUEUED} WHERE state < 2 AND state = {State.HELD}"
             f" AND purpose = {PURPOSES.index('example')}"
         )
-        examples = bool(settings.like or settings.unlike or store.meta("tree"))
+        examples = bool(settings.like or settings.unlike or store.meta.tree)
         own = dataclasses.replace(parts, backlog=False, shared=True, extensions=examples)
         with assemble(store, settings, own) as engine:
             if before.foreign_links == "firewall" != settings.foreign_links:
@@ -76,9 +75,9 @@ def _check(settings: Settings, before: Settings, partitioner: Partitioner) -> No
 
 
 def _reach(store: Writer, address: Address, partitioner: Partitioner) -> Shared:
-    if crawl_id := store.meta(CRAWL_ID):
+    if crawl_id := store.meta.cluster_id:
         return Shared.open(address, crawl_id)
-    shared = Shared.create(address, store.meta("id"), partitioner.layout())
+    shared = Shared.create(address, store.meta.id, partitioner.layout())
     attach(store, shared.id)
     store.commit()
     return shared
@@ -132,7 +131,7 @@ class Driver(Extension):
 
     def before_commit(self) -> None:
         store = self._store
-        if store.meta("ended") and self.engine.running and not self._ended:
+        if store.meta.ended and self.engine.running and not self._ended:
             last_held = self._survey.partitions
             self._close_round()
             self._look_around()
@@ -141,14 +140,14 @@ class Driver(Extension):
         reports = [worker.report for worker in self._survey.workers if self._open]
         links = [link for report in reports for link in report.get("next", [])]
         if links:
-            store.set_meta("next", sorted(links, key=lambda link: -link[1])[:20])
+            store.meta.next = sorted(links, key=lambda link: -link[1])[:20]
         # Only a worker has seen the pages, and can put into words what was learned from them.
         said = [worker.report for worker in self._survey.workers if worker.report.get("learned")]
         if said:
-            store.set_meta("learned", max(said, key=lambda report: report["finds"])["learned"])
+            store.meta.learned = max(said, key=lambda report: report["finds"])["learned"]
         in_flight = sum(report.get("in_flight", 0) for report in reports)
-        store.set_meta("live", store.meta("live", {}) | {"at": time.time(), "in_flight": in_flight})
-        store.set_meta(STATUS, dataclasses.asdict(self._survey.status()))
+        store.meta.live = store.meta.live | {"at": time.time(), "in_flight": in_flight}
+        store.meta.cluster_status = dataclasses.asdict(self._survey.status())
 
     def close(self) -> None:
         if self._foreman:
@@ -177,12 +176,12 @@ class Driver(Extension):
         engine, store, shared = self.engine, self._store, self._shared
         if self._foreman is None:
             self._foreman = Foreman(shared, engine.settings, engine.warn)
-            self._foreman.hire(self._partitioner.regions, store.meta("tree", ""), self._parts)
+            self._foreman.hire(self._partitioner.regions, store.meta.tree, self._parts)
         engine.checkpoints.commit(models=True)
         for id in list(engine.frontier.window):
             engine.frontier.claim(id)
         engine.discovery.forget()
-        plan = {key: value for key in PLANNED if (value := store.meta(key)) is not None}
+        plan = {key: value for key in PLANNED if (value := store.meta.get(key)) is not None}
         shared.put_blob(PLAN, pack(plan))
         if judge := store.blob("judge"):
             shared.put_blob(JUDGE, judge)

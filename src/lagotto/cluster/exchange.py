@@ -11,7 +11,7 @@ from lagotto.engine.extension import Extension
 from lagotto.engine.job import MAX_REDIRECTS, Job
 from lagotto.engine.loop import Engine
 from lagotto.store.folder import UrlRow
-from lagotto.store.schema import State
+from lagotto.store.states import State
 
 _UNQUEUED = (None, State.PASSED, State.FOREIGN)
 

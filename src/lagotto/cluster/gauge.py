@@ -30,9 +30,9 @@ class Gauge:
         return {
             "queued": store.totals.queued,
             "in_flight": self._engine.traffic.in_flight,
-            "rate": store.meta("live", {}).get("rate", 0.0),
-            "next": store.meta("next", [])[:5],
-            "learned": store.meta("learned", []),
+            "rate": store.meta.live.get("rate", 0.0),
+            "next": store.meta.next[:5],
+            "learned": store.meta.learned,
             "hosts": self._hosts,
             "behind": self._behind,
         }

@@ -14,7 +14,7 @@ from lagotto.cluster.partitions import Partitioner
 from lagotto.cluster.shared import Shared
 from lagotto.core.urls import host_of
 from lagotto.store.folder import UrlRow
-from lagotto.store.schema import PURPOSES, State
+from lagotto.store.states import PURPOSES, State
 
 FIREWALL = "firewall: another worker has the host"
 _SEED = PURPOSES.index("seed")

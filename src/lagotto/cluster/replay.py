@@ -11,7 +11,8 @@ from lagotto.cluster.changes import IN_LIST, Changes, Kind, Page, listed, untrac
 from lagotto.core.urls import host_id, host_of
 from lagotto.policy.duplicates import same_page
 from lagotto.store.folder import UrlRow
-from lagotto.store.schema import PURPOSES, Fetch, State
+from lagotto.store.schema import Fetch
+from lagotto.store.states import PURPOSES, State
 from lagotto.store.writer import Writer
 
 _SETTLED = f"({State.FETCHED}, {State.REDIRECTED}, {State.LISTING})"

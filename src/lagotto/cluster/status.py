@@ -6,8 +6,6 @@ from typing import Literal
 from lagotto.store import lock
 from lagotto.store.folder import Folder
 
-STATUS = "cluster_status"
-"""The key in a folder's `meta`."""
 WorkerState = Literal["crawling", "idle", "waiting", "silent", "stopped"]
 
 
@@ -54,9 +52,9 @@ class ClusterStatus:
 
 
 def stored_status(folder: Folder) -> ClusterStatus | None:
-    if not (stored := folder.meta(STATUS)):
+    if not (stored := folder.meta.cluster_status):
         return None
-    running = lock.is_locked(folder.path) and not folder.meta("ended")
+    running = lock.is_locked(folder.path) and not folder.meta.ended
     now = {} if running else {"state": "stopped", "pages_per_second": 0.0}
     stored["workers"] = [WorkerStatus(**(worker | now)) for worker in stored["workers"]]
     stored["partitions"] = [PartitionStatus(**partition) for partition in stored["partitions"]]

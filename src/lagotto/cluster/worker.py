@@ -114,12 +114,12 @@ class _Worker:
     def _read_plan(self) -> Settings:
         store = self._cache.store
         for key, value in unpack(self._shared.blob(PLAN)[1]).items():
-            store.set_meta(key, value)
+            store.meta.set(key, value)
         if judge := self._shared.blob(JUDGE)[1]:
             store.set_blob("judge", judge)
         settings = self._task.provisions.localise(store.settings(), store.path)
         settings = dataclasses.replace(settings, warm_start=None, processes=1)
-        store.set_meta("settings", settings.stored())
+        store.meta.settings = settings.stored()
         return settings
 
     def _crawl(self, settings: Settings, owned: frozenset[int]) -> None:

@@ -117,8 +117,8 @@ def _plan(sources: list[Path], seeds: Seeds, options: Mapping[str, Any], quiet: 
         old = folder.settings()
         kept = {name: getattr(old, name) for name, o in OPTIONS.items() if o.group in groups}
         plan = make_plan(seeds, options, Settings(**{"model": old.model, **kept}), quiet)
-        tree = folder.meta("tree", "") if FIND in groups else plan.tree
-        return dataclasses.replace(plan, seeds=plan.seeds or folder.meta("seeds", []), tree=tree)
+        tree = folder.meta.tree if FIND in groups else plan.tree
+        return dataclasses.replace(plan, seeds=plan.seeds or folder.meta.seeds, tree=tree)
 
 
 def _fitted(plan: Plan, pages: list[str], recorded: Callable[[str], bool]) -> Plan:

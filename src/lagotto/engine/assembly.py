@@ -112,7 +112,7 @@ def _introduce_examples(engine: Engine, brief: Brief) -> None:
     """Queue the example URLs, and show the judge the example files that it has not seen."""
     store, judge = engine.store, engine.judge
     assert judge
-    taught = store.meta("taught", [])
+    taught = store.meta.taught
     for source, examples in examples_of(brief).items():
         page = None
         if "://" in source:
@@ -132,7 +132,7 @@ def _introduce_examples(engine: Engine, brief: Brief) -> None:
             continue
         for example in examples:
             judge.teach(url, document, example.wanted, example.category)
-    store.set_meta("taught", taught)
+    store.meta.taught = taught
 
 
 def read_example(path: str) -> Document:
@@ -178,7 +178,7 @@ def _carry_over(store: Writer, settings: Settings, strategy: Strategy, judge: Ju
     if new_wish or name != before.strategy_name:
         Queue(store.db).forget_scores()
     if new_wish:
-        store.set_meta("taught", [])
+        store.meta.taught = []
     if settings.warm_start and (not store.totals.pages or settings.warm_start != before.warm_start):
         with closing(Folder(settings.warm_start)) as other:
             recall(other, name, strategy, judge, warm=True)
@@ -191,19 +191,19 @@ def assemble(store: Writer, settings: Settings, parts: Parts | None = None) -> I
     """An engine that is ready to `run`, with the seeds queued and what was learned loaded."""
     parts = parts or Parts()
     before = store.settings()
-    brief = make_brief(settings, store.meta("tree", ""), parts)
+    brief = make_brief(settings, store.meta.tree, parts)
     strategy, judge = make_learners(brief, parts)
     _carry_over(store, settings, strategy, judge)
     with closing(parts.network or _live_network(settings, store)) as network:
         engine = Engine(settings, store, network, strategy, judge, parts.clock, parts.backlog)
-        seeds = store.meta("seeds", [])
+        seeds = store.meta.seeds
         for seed in seeds:
             network.trust(seed)
         if judge and parts.named:
             _introduce_examples(engine, brief)
-        if parts.named and not store.meta("seeded"):
+        if parts.named and not store.meta.seeded:
             engine.discovery.add_named(seeds, "seed")
-            store.set_meta("seeded", True)
+            store.meta.seeded = True
         engine.commands.adopt(before)
         if parts.extensions:
             _add_extensions(engine)

@@ -62,17 +62,21 @@ class Checkpoints:
         if engine.judge:
             store.set_arrays("judge", engine.judge.state())
             evidence = [*evidence, *engine.judge.evidence()]
-        store.set_meta("learned", evidence)
+        store.meta.learned = evidence
         best = [c for c in engine.frontier.best(_TOP_LINKS) if -PINNED < c.score < PINNED]
-        store.set_meta("next", [(c.url, c.score, engine.strategy.explain(c)) for c in best])
+        store.meta.next = [(c.url, c.score, engine.strategy.explain(c)) for c in best]
 
     def _note_progress(self, seconds: float) -> None:
         engine, totals = self._engine, self._store.totals
         totals.seconds += seconds
         rate = (totals.pages - self._pages) / max(seconds, 1e-3)
         self._rate += min(1.0, seconds / 3 if self._rate else 1.0) * (rate - self._rate)
-        live = {"at": time.time(), "rate": self._rate, "paused": engine.paused}
-        self._store.set_meta("live", live | {"in_flight": engine.traffic.in_flight})
+        self._store.meta.live = {
+            "at": time.time(),
+            "rate": self._rate,
+            "paused": engine.paused,
+            "in_flight": engine.traffic.in_flight,
+        }
         if totals.pages != self._pages:
             self._pages = totals.pages
             row = (

@@ -10,7 +10,7 @@ from lagotto.core.errors import LagottoError
 from lagotto.core.settings import Settings
 from lagotto.core.urls import host_of, url_id
 from lagotto.store import inbox
-from lagotto.store.schema import State
+from lagotto.store.states import State
 
 if TYPE_CHECKING:
     from lagotto.engine.loop import Engine
@@ -76,10 +76,10 @@ class Commands:
         self._engine.stop("stopped")
 
     def add_seeds(self, urls: list[str]) -> None:
-        engine, known = self._engine, self._store.meta("seeds", [])
+        engine, known = self._engine, self._store.meta.seeds
         urls = [engine.discovery.params.clean(url) for url in urls]
         widens = any(map(engine.discovery.scope.outside, urls))
-        self._store.set_meta("seeds", list(dict.fromkeys([*known, *urls])))
+        self._store.meta.seeds = list(dict.fromkeys([*known, *urls]))
         for url in urls:
             engine.network.trust(url)
         engine.discovery.configure(engine.settings)
@@ -95,7 +95,7 @@ class Commands:
     def adopt(self, before: Settings) -> None:
         """Store the engine's settings, and apply to earlier work what has changed in them."""
         engine, now = self._engine, self._engine.settings
-        self._store.set_meta("settings", now.stored())
+        self._store.meta.settings = now.stored()
         if any(getattr(before, name) != getattr(now, name) for name in _WHERE):
             engine.discovery.reconsider(_TURNED_AWAY)
         if before.min_relevance != now.min_relevance:

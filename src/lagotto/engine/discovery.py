@@ -5,15 +5,16 @@ from collections.abc import Callable, Iterable, Sequence
 
 from lagotto.core.protocols import Strategy
 from lagotto.core.records import Candidate, Link, Purpose, Sighting, Visit
+from lagotto.core.refusals import Refusal, kind_of
 from lagotto.core.settings import Settings
 from lagotto.core.urls import host_of, url_id
 from lagotto.engine.frontier import Frontier
 from lagotto.engine.hosts import PINNED, Hosts
 from lagotto.policy.params import Params
-from lagotto.policy.scope import OUTSIDE, Scope
+from lagotto.policy.scope import Scope
 from lagotto.policy.targets import Targets, is_media
 from lagotto.policy.traps import Traps
-from lagotto.store.schema import State
+from lagotto.store.states import State
 from lagotto.store.writer import Writer
 
 _RECENT = 150_000
@@ -53,8 +54,8 @@ class Discovery:
         self.targets = Targets(settings)
         self._hunts_urls = bool(settings.target_type or settings.target_url)
         self._resight = self._strategy.resight or settings.max_depth is not None
-        self.scope = Scope(settings, self._store.meta("seeds", []))
-        for url in self._store.meta("landings", []):
+        self.scope = Scope(settings, self._store.meta.seeds)
+        for url in self._store.meta.landings:
             self.scope.widen(url)
 
     def forget(self) -> None:
@@ -213,7 +214,7 @@ class Discovery:
             self.mark_seen([candidate.id for candidate in urls])
         elif len(self._passed) > _RECENT:
             self._passed.clear()
-        if promising and rule.startswith(OUTSIDE):
+        if promising and kind_of(rule) is Refusal.SCOPE:
             self._totals.promising_outside += len(urls)
 
     def _purpose(self, link: Link) -> Purpose:

@@ -8,7 +8,7 @@ from lagotto.core.errors import LagottoError
 from lagotto.core.urls import url_id
 from lagotto.policy.scope import Scope
 from lagotto.store.folder import Folder, UrlRow
-from lagotto.store.schema import State
+from lagotto.store.states import State
 
 _LONGEST_PATH = 10_000
 _STATES = {
@@ -78,7 +78,7 @@ def _score(folder: Folder, row: UrlRow) -> tuple[float | None, list[str]]:
         return None, [_PINNED[candidate.purpose]]
     # A strategy that was passed in from Python cannot be built here.
     with suppress(LagottoError):
-        brief = make_brief(settings, folder.meta("tree", ""), Parts())
+        brief = make_brief(settings, folder.meta.tree, Parts())
         strategy, judge = make_learners(brief, Parts())
         recall(folder, settings.strategy_name, strategy, judge)
         waiting = row.state in (State.QUEUED, State.HELD)
@@ -92,7 +92,7 @@ class Explaining(CrawlBase):
         """The path to a URL, its score and evidence, or the rule that refused it."""
         folder, url = self._folder, self._url(url)
         if (row := folder.url_row(url_id(url))) is None:
-            scope = Scope(folder.settings(), [*self.seeds, *folder.meta("landings", [])])
+            scope = Scope(folder.settings(), [*self.seeds, *folder.meta.landings])
             rule = scope.refusal(url)
             return Explanation(url, "unknown", rule or None, [])
         state, path = _STATES.get(row.state, State(row.state).name.lower()), _path_to(folder, row)

@@ -14,7 +14,7 @@ from lagotto.core.protocols import Stale, Strategy
 from lagotto.core.records import Candidate
 from lagotto.engine.hosts import NOTHING, PINNED, Host, Hosts
 from lagotto.store.queue import Queue
-from lagotto.store.schema import State
+from lagotto.store.states import State
 from lagotto.store.writer import Writer
 
 WINDOW = 50_000

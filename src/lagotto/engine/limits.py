@@ -1,28 +1,14 @@
 """How much a crawl may do, and why it ended."""
 
-from typing import Literal
-
 from lagotto.core.settings import Settings
-from lagotto.core.tally import Tally
-
-Ending = Literal[
-    "exhausted",
-    "focus",
-    "seeds",
-    "max_pages",
-    "max_time",
-    "max_bytes",
-    "max_finds",
-    "give_up_after",
-    "stopped",
-    "interrupted",
-]
+from lagotto.store.meta import Ending
+from lagotto.store.totals import Totals
 
 
 class Limits:
     """A page of the budget is taken before its request is sent, so --max-pages is exact."""
 
-    def __init__(self, settings: Settings, totals: Tally) -> None:
+    def __init__(self, settings: Settings, totals: Totals) -> None:
         self.settings, self.totals = settings, totals
         self.taken = 0
         """Pages under way."""

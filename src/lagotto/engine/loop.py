@@ -20,11 +20,12 @@ from lagotto.engine.extension import Extension
 from lagotto.engine.frontier import Frontier
 from lagotto.engine.hosts import Hosts
 from lagotto.engine.job import Job
-from lagotto.engine.limits import Ending, Limits
+from lagotto.engine.limits import Limits
 from lagotto.engine.pool import Readers
 from lagotto.engine.reading import ALLOCATIONS_PER_COLLECTION, Reading
 from lagotto.engine.recorder import Recorder
 from lagotto.engine.traffic import Traffic
+from lagotto.store.meta import Ending
 from lagotto.store.writer import Writer
 
 log = logging.getLogger("lagotto")
@@ -91,7 +92,7 @@ class Engine:
             self._start(cleanup)
             while (ending := self._end()) is None:
                 self._turn()
-            self.store.set_meta("ended", ending)
+            self.store.meta.ended = ending
             self.checkpoints.commit(models=True)
         self.running = False
         return ending
@@ -165,7 +166,7 @@ class Engine:
     def _start(self, cleanup: ExitStack) -> None:
         self.commands.carry_out(running=False)
         self.running, self._began = True, self.clock.now()
-        self.store.set_meta("ended", None)
+        self.store.meta.ended = None
         self.store.totals.since_find = 0
         for extension in self.extensions:
             cleanup.callback(extension.close)
@@ -174,9 +175,9 @@ class Engine:
 
     def _idle_for(self) -> float:
         """How long ago an earlier run may have sent a request. A killed one outlived its commit."""
-        if (live := self.store.meta("live")) is None:
+        if not (live := self.store.meta.live):
             return math.inf
-        unseen = 0.0 if self.store.meta("ended") else 2 * INTERVAL
+        unseen = 0.0 if self.store.meta.ended else 2 * INTERVAL
         return max(0.0, time.time() - float(live["at"]) - unseen)
 
     def _hard_floor(self) -> float | None:

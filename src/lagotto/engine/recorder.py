@@ -14,7 +14,8 @@ from lagotto.engine.originals import Originals
 from lagotto.engine.reading import Reading
 from lagotto.store import records
 from lagotto.store.claims import record_claims
-from lagotto.store.schema import Fetch, State
+from lagotto.store.schema import Fetch
+from lagotto.store.states import State
 
 if TYPE_CHECKING:
     from lagotto.engine.loop import Engine
@@ -116,7 +117,7 @@ class Recorder:
                 self._engine.frontier.settle(source, State.REDIRECTED, redirect=target_id)
         if job.candidate.purpose == "seed" and self._engine.discovery.scope.outside(target):
             self._engine.discovery.scope.widen(target)
-            self._store.set_meta("landings", [*self._store.meta("landings", []), target])
+            self._store.meta.landings = [*self._store.meta.landings, target]
 
     def _judge(self, job: Job, response: Response, document: Document) -> Verdict:
         engine, page = self._engine, job.landing

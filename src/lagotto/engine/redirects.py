@@ -9,7 +9,7 @@ from urllib.parse import quote
 from lagotto.core.records import Candidate, Request, Response
 from lagotto.core.urls import host_of, normalise, url_id
 from lagotto.engine.job import MAX_REDIRECTS, Job
-from lagotto.store.schema import State
+from lagotto.store.states import State
 
 if TYPE_CHECKING:
     from lagotto.engine.loop import Engine

@@ -12,7 +12,7 @@ from lagotto.extract.compression import decode_content
 from lagotto.policy.politeness import is_failure
 from lagotto.policy.robots import Robots
 from lagotto.store import records
-from lagotto.store.schema import State
+from lagotto.store.states import State
 
 if TYPE_CHECKING:
     from lagotto.engine.loop import Engine

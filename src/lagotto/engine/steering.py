@@ -25,7 +25,7 @@ class Steering(CrawlBase):
         """End the running crawl, if there is one, and wait until it has let go of the folder."""
         if self.running:
             self._command("stop")
-        while self.running and self._folder.meta("ended") in (None, "stopped"):
+        while self.running and self._folder.meta.ended in (None, "stopped"):
             time.sleep(0.05)
 
     def add_seeds(self, *seeds: str | os.PathLike[str]) -> None:

@@ -16,7 +16,7 @@ from lagotto.engine.redirects import Redirects, is_redirect
 from lagotto.engine.robots import Gate
 from lagotto.policy.politeness import is_failure
 from lagotto.store import records
-from lagotto.store.schema import State
+from lagotto.store.states import State
 
 if TYPE_CHECKING:
     from lagotto.engine.loop import Engine

@@ -10,7 +10,7 @@ from lagotto.engine.loop import Engine
 from lagotto.engine.reading import Reader
 from lagotto.engine.redirects import is_redirect, target_of
 from lagotto.store import records
-from lagotto.store.schema import State
+from lagotto.store.states import State
 
 
 class Importer:
@@ -31,8 +31,8 @@ class Importer:
 
     def finish(self) -> None:
         # They draw the scope. As seeds, a stranger's archive could open private addresses.
-        self._store.set_meta("landings", list(self._seeds.values()))
-        self._store.set_meta("ended", "imported")
+        self._store.meta.landings = list(self._seeds.values())
+        self._store.meta.ended = "imported"
         self._engine.checkpoints.commit(models=True)
 
     def _record(self, url: str, response: Response) -> None:

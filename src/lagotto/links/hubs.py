@@ -9,17 +9,18 @@ from typing import Literal
 
 from lagotto.api.base import CrawlBase
 from lagotto.core.errors import UsageError
+from lagotto.core.refusals import Refusal
 from lagotto.core.units import count_of
 from lagotto.core.urls import domain_of, host_of
-from lagotto.policy.scope import OUTSIDE, Scope
+from lagotto.policy.scope import Scope
 from lagotto.policy.targets import is_media
 from lagotto.store.links import unpack_targets
-from lagotto.store.schema import State
+from lagotto.store.states import State
 
 _LINKS = """SELECT url_id, relevance, targets FROM pages JOIN links ON links.fetch = pages.seq
     WHERE status / 100 = 2 AND duplicate_of IS NULL AND dud = ''"""
 _WANTED = "SELECT url_id FROM pages WHERE status / 100 = 2 AND duplicate_of IS NULL AND {}"
-_OUTSIDE = f"SELECT id, url FROM urls WHERE state = {State.REFUSED} AND note LIKE '{OUTSIDE}%'"
+_OUTSIDE = f"SELECT id, url FROM urls WHERE state = {State.REFUSED} AND note GLOB ?"
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,7 @@ class Seeding(CrawlBase):
         barred = Scope(settings, self.seeds).barred
         urls = {
             id: url
-            for id, url in self._folder.db.execute(_OUTSIDE)
+            for id, url in self._folder.db.execute(_OUTSIDE, [Refusal.SCOPE.glob])
             if url.startswith(("http:", "https:", "ftp:")) and not barred(url)
         }
         votes: defaultdict[str, defaultdict[str, float]] = defaultdict(lambda: defaultdict(float))

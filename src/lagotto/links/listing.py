@@ -13,7 +13,7 @@ from lagotto.core.units import count_of
 from lagotto.core.urls import url_id
 from lagotto.engine.plan import make_plan
 from lagotto.store import graph
-from lagotto.store.schema import State
+from lagotto.store.states import State
 
 log = logging.getLogger("lagotto")
 LARGEST_GRAPH = 2000

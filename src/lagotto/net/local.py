@@ -10,6 +10,7 @@ from urllib.parse import unquote_to_bytes
 from lagotto.core.errors import UsageError
 from lagotto.core.protocols import Fetcher
 from lagotto.core.records import Headers, Request, Response
+from lagotto.core.refusals import Refusal
 from lagotto.core.settings import Settings
 from lagotto.core.urls import host_of, path_of
 from lagotto.net.bodies import Body, BodyRules
@@ -81,7 +82,7 @@ class FolderFetcher(Fetcher):
 
     def fetch(self, request: Request) -> Response:
         if not (mount := self.mount_for(request.url)):
-            return Response(request, refused="the file is outside the folders that were named")
+            return Response(request, refused=Refusal.OUTSIDE_FOLDERS.message())
         try:
             return self._serve(request, mount)
         except PermissionError:
@@ -93,7 +94,7 @@ class FolderFetcher(Fetcher):
         url = request.url.partition("?")[0]
         relative = os.fsdecode(unquote_to_bytes(url[len(mount.prefix) :]))
         if not (path := mount.find(relative)):
-            return Response(request, refused=f"the path leads out of the folder {mount.root}")
+            return Response(request, refused=Refusal.LEAVES_FOLDER.message(mount.root))
         if os.path.isdir(path):
             return self._serve_folder(request, mount, path, relative)
         if os.path.isfile(path) and not url.endswith("/"):

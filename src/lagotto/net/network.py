@@ -8,6 +8,7 @@ import pycurl
 
 from lagotto.core.protocols import Network
 from lagotto.core.records import Request, Response
+from lagotto.core.refusals import Refusal
 from lagotto.core.settings import Settings
 from lagotto.core.urls import host_of, hostname_of, origin_of
 from lagotto.net import failures, lenient, setup
@@ -66,7 +67,7 @@ class LiveNetwork(Network):
         elif fetcher := self._fetchers.for_scheme(scheme):
             self._workers.submit(partial(fetch_safely, fetcher, request), self._deliver)
         else:
-            self._deliver(Response(request, refused=f"no fetcher takes {scheme}: URLs"))
+            self._deliver(Response(request, refused=Refusal.NO_FETCHER.message(scheme)))
 
     def poll(self, timeout: float) -> list[Response]:
         deadline = time.monotonic() + timeout

@@ -14,6 +14,7 @@ from warcio.exceptions import ArchiveLoadFailed
 from lagotto.core.errors import UsageError
 from lagotto.core.protocols import Clock, Network
 from lagotto.core.records import Request, Response
+from lagotto.core.refusals import Refusal
 from lagotto.core.urls import normalise, path_of
 from lagotto.net.archives import UNREADABLE, contents_of, status_of
 
@@ -98,7 +99,9 @@ class Recording:
         place = self._places.get(request.url)
         if place is None:
             missing = _robots(request.url)
-            return Response(request, 404) if missing else Response(request, refused="not recorded")
+            if missing:
+                return Response(request, 404)
+            return Response(request, refused=Refusal.NOT_RECORDED.message())
         with place.path.open("rb") as file:
             file.seek(place.offset)
             headers, body = contents_of(next(ArchiveIterator(file)))

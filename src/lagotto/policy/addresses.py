@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
 
+from lagotto.core.refusals import Refusal
 from lagotto.core.settings import Settings
 from lagotto.core.urls import host_of, hostname_of
 
@@ -74,14 +75,14 @@ class AddressGuard:
         try:
             written = ip_address(text)
         except ValueError:
-            return f"{text} is not an IP address"
+            return Refusal.NOT_AN_ADDRESS.message(text)
         address = _destination(written)
         for network in self._denied:
             if address in network or written in network:
-                return f"{text} is in --deny-network {network}"
+                return Refusal.DENIED_NETWORK.message(text, network)
         if self._allowed:
             inside = any(address in network or written in network for network in self._allowed)
-            return "" if inside else f"{text} is outside --allow-network"
+            return "" if inside else Refusal.OUTSIDE_NETWORK.message(text)
         if (kind := _kind(address)) and not (trusted or self._allow_private):
-            return f"{text} is a {kind} address; seed its host or give --allow-private"
+            return Refusal.PRIVATE.message(text, kind)
         return ""

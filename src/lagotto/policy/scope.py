@@ -1,13 +1,12 @@
-"""Where a crawl may go. A refusal is the rule that decided it, as `kind: detail`."""
+"""Where a crawl may go. A refusal is the message of the rule that decided it."""
 
 from collections.abc import Iterable
 
 from lagotto.core.patterns import compile_pattern
+from lagotto.core.refusals import Refusal
 from lagotto.core.settings import Settings
 from lagotto.core.urls import MAX_URL_LENGTH, domain_of, host_of, path_of
 from lagotto.policy.addresses import AddressGuard
-
-OUTSIDE = "scope: "
 
 
 def _prefix(url: str) -> str:
@@ -53,12 +52,13 @@ class Scope:
     def barred(self, url: str) -> str:
         """The rules that hold for every request, whatever it is for."""
         if len(url) > MAX_URL_LENGTH:
-            return f"url length: over {MAX_URL_LENGTH} characters"
+            return Refusal.URL_LENGTH.message(MAX_URL_LENGTH)
         for pattern, matches in self._deny:
             if matches(url):
-                return f"deny: {pattern}"
+                return Refusal.DENY.message(pattern)
         if url.startswith("file:"):
-            return "" if url.startswith(self._folders) else "local file: outside the seed folders"
+            inside = url.startswith(self._folders)
+            return "" if inside else Refusal.LOCAL_FILE.message("outside the seed folders")
         return self._guard.refusal(host_of(url))
 
     def outside(self, url: str) -> str:
@@ -69,12 +69,12 @@ class Scope:
             inside = host in self._prefixes
         else:
             inside = scope == "web" or _prefix(url).startswith(self._prefixes.get(host, ()))
-        return "" if inside else f"{OUTSIDE}outside the seeds' {scope}"
+        return "" if inside else Refusal.SCOPE.message(scope)
 
     def _unwanted(self, url: str) -> str:
         if self._allow and not any(matches(url) for matches in self._allow):
-            return "allow: matches no --allow pattern"
+            return Refusal.ALLOW.message()
         most = self._settings.max_path_depth
         if most is not None and path_of(url).count("/") - 1 > most:
-            return f"max-path-depth: more than {most} folders"
+            return Refusal.PATH_DEPTH.message(most)
         return ""

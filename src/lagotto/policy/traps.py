@@ -10,6 +10,7 @@ from collections.abc import Callable
 
 from lagotto.core.patterns import compile_pattern
 from lagotto.core.records import Document
+from lagotto.core.refusals import Refusal
 from lagotto.core.settings import Settings
 from lagotto.core.urls import domain_of, host_of, origin_of
 from lagotto.policy import calendars, facets, paging
@@ -76,9 +77,11 @@ class Traps:
         if self._logged_in and is_logout(url):
             # Turning trap detection off must not end the session.
             named = any(match(url) and not match("http://a/") for match in self._exempt)
-            return "" if named else "logout link: it would end the session"
+            return "" if named else Refusal.LOGOUT.message()
         reason = growth(url) or self._learned_refusal(url)
-        return f"trap, {reason}" if reason and not any(m(url) for m in self._exempt) else ""
+        if not reason or any(match(url) for match in self._exempt):
+            return ""
+        return Refusal.TRAP.message(reason)
 
     def _learned_refusal(self, url: str) -> str:
         if twin := self._aliases.fetched_twin(url):

@@ -65,7 +65,7 @@ class Freshening(Refreshing):
     def feed(self, since: Moment | None = None, *, limit: int | None = 200) -> Iterator[str]:
         """The latest changes as the lines of an Atom feed."""
         changes = self.changes(since, limit=limit)
-        return atom_feed(self._folder.meta("id"), self.path.absolute().name, changes)
+        return atom_feed(self._folder.meta.id, self.path.absolute().name, changes)
 
     def prune(
         self,
@@ -116,7 +116,7 @@ class Freshening(Refreshing):
         return Freshness(
             pages=int(here.sum()),
             gone=int(schedule.gone.sum()),
-            rounds=self._folder.meta("round", 0),
+            rounds=self._folder.meta.round,
             last_round=datetime.fromtimestamp(last, UTC),
             freshness=estimates.currency(hazards, waited, 0),
             age_days=estimates.mean_age(hazards, waited),

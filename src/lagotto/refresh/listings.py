@@ -10,7 +10,7 @@ from lagotto.engine.reading import Reader
 from lagotto.refresh.revisits import conditions
 from lagotto.store import records
 from lagotto.store.claims import record_claims
-from lagotto.store.schema import State
+from lagotto.store.states import State
 
 if TYPE_CHECKING:
     from lagotto.engine.loop import Engine

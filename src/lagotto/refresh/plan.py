@@ -54,7 +54,7 @@ def plan_refresh(folder: Folder, budget: object, given: Mapping[str, Any]) -> Re
         name: value for name, value in {**given, "budget": budget}.items() if value is not None
     }
     own = {f.name: values[f.name] for f in dataclasses.fields(Routine) if f.name in values}
-    routine = _checked(Routine(**folder.meta("routine", {}) | own), "budget" in own)
+    routine = _checked(Routine(**folder.meta.routine | own), "budget" in own)
     others = {name: value for name, value in given.items() if name not in Routine.__annotations__}
     if limit := next((name for name in _NOT_NOW if name in others), None):
         raise UsageError(f"--{limit.replace('_', '-')} limits a crawl. Use --budget here.", limit)

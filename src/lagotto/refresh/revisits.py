@@ -14,7 +14,8 @@ from lagotto.policy.duds import BOT_CHECK
 from lagotto.refresh.copies import release_copies
 from lagotto.store import records, versions
 from lagotto.store.categories import hand_on_categories
-from lagotto.store.schema import PURPOSES, Fetch, State
+from lagotto.store.schema import Fetch
+from lagotto.store.states import PURPOSES, State
 from lagotto.store.versions import Outcome, Revisit
 
 if TYPE_CHECKING:

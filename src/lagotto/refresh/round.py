@@ -11,13 +11,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from lagotto.engine.extension import Extension
-from lagotto.engine.limits import Ending, Limits
+from lagotto.engine.limits import Limits
 from lagotto.refresh.budget import Unit
 from lagotto.refresh.listings import Listings
 from lagotto.refresh.policies.arrays import DAY, Floats
 from lagotto.refresh.policies.rounds import Terms, intervals, ranking
 from lagotto.refresh.revisits import Revisits
 from lagotto.refresh.schedule import Schedule
+from lagotto.store.meta import Ending
 
 if TYPE_CHECKING:
     from lagotto.core.records import Response, Visit
@@ -93,7 +94,7 @@ class Round(Extension):
     def __init__(self, engine: Engine, schedule: Schedule, orders: Orders) -> None:
         super().__init__(engine)
         self._store, self._schedule, self._orders = engine.store, schedule, orders
-        self.number: int = self._store.meta("round", 0) + 1
+        self.number: int = self._store.meta.round + 1
         self.revisits = Revisits(engine, self.number)
         self.purse = engine.limits = _Purse(engine, self.revisits, orders)
         engine.extensions += [self.revisits, self]
@@ -102,7 +103,7 @@ class Round(Extension):
         """The id and the cost of each page to revisit, best first."""
         self._steps = self._run()
         # What a crawl has queued is left to `resume`. What a round has queued waits for the next.
-        mark, found = self._store.meta("found_by_refresh", (0, None))
+        mark, found = self._store.meta.found_by_refresh
         self._mark = mark if found == self._store.totals.found else self._store.totals.found
 
     def tick(self) -> None:
@@ -118,8 +119,8 @@ class Round(Extension):
         self.purse.new_pages += visit.candidate.purpose not in ("revisit", "listing")
 
     def before_commit(self) -> None:
-        self._store.set_meta("round", self.number)
-        self._store.set_meta("found_by_refresh", (self._mark, self._store.totals.found))
+        self._store.meta.round = self.number
+        self._store.meta.found_by_refresh = (self._mark, self._store.totals.found)
 
     def _run(self) -> Iterator[None]:
         """The whole round. It goes on to its next `yield` at each turn of the engine's loop."""

@@ -2,55 +2,27 @@
 
 from __future__ import annotations
 
-import dataclasses
 import logging
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Unpack
 
-from lagotto.core.errors import FolderBusyError, LagottoError, UsageError
+from lagotto.core.errors import FolderBusyError, UsageError
 from lagotto.core.options import checked
 from lagotto.core.units import parse_duration
-from lagotto.engine.assembly import assemble
-from lagotto.engine.extension import Extension
-from lagotto.refresh.budget import Budget, Savings, parse_budget, parse_intervals
+from lagotto.refresh.budget import Budget, parse_budget
 from lagotto.refresh.changes import Changing
-from lagotto.refresh.plan import RefreshOptions, RefreshPlan, plan_refresh
-from lagotto.store.versions import Outcome
-from lagotto.store.writer import Writer
+from lagotto.refresh.plan import RefreshOptions, plan_refresh
+from lagotto.refresh.runner import Refreshed, Report, run_round
 
 if TYPE_CHECKING:
-    from lagotto.refresh.round import Round
+    pass
 
 log = logging.getLogger("lagotto")
 _DAY = 86400.0
 _USUAL_RATE = "10%/day"
 _LARGEST_ROUND = 100
-
-
-@dataclass(frozen=True)
-class Refreshed:
-    """What a round did."""
-
-    round: int
-    fetched: int
-    """Revisits and new pages. Sitemaps, feeds, robots.txt and retries are not counted."""
-    new: int
-    changed: int
-    gone: int
-    unchanged: int
-    failed: int
-    """Pages that keep their last version, since the answer said nothing about them."""
-    faults: dict[str, int]
-    """The commonest causes of those failures, and how many pages each one struck."""
-    bytes: int
-    stopped: bool
-    """Whether the round was told to stop before its end."""
-
-
-Report = Callable[[Refreshed], None]
 
 
 class Refreshing(Changing):
@@ -72,7 +44,7 @@ class Refreshing(Changing):
 
         plan, signalled = plan_refresh(self._folder, budget, options), threading.Event()
         with interruptible(signalled):
-            done = self._round(plan, _either(stop, signalled), progress)
+            done = run_round(self.path, plan, _either(stop, signalled), progress)
         if signalled.is_set():
             raise KeyboardInterrupt
         return done
@@ -107,7 +79,7 @@ class Refreshing(Changing):
                 try:
                     # Planned anew, so that settings that were changed in between are kept.
                     plan = plan_refresh(self._folder, rate, options)
-                    done = self._round(plan, stopping, None, seconds)
+                    done = run_round(self.path, plan, stopping, None, seconds)
                 except FolderBusyError:
                     if not waiting:
                         log.warning("Another process is writing to %s. Waiting for it.", self.path)
@@ -127,7 +99,7 @@ class Refreshing(Changing):
 
     def _rate(self, budget: int | str | None) -> str:
         if budget is None:
-            return str(self._folder.meta("rate", _USUAL_RATE))
+            return self._folder.meta.rate or _USUAL_RATE
         if "/" in str(budget):
             return str(budget)
         # A share may exceed the whole once it is for a day.
@@ -143,98 +115,6 @@ class Refreshing(Changing):
         round_size = min(max(1, pages // 10), _LARGEST_ROUND)
         return max(1.0, period * min(1, round_size / budget.allowance(pages)))
 
-    def _round(
-        self,
-        plan: RefreshPlan,
-        stopping: Callable[[], bool],
-        progress: Report | None,
-        first_seconds: float | None = None,
-    ) -> Refreshed:
-        """With a rate, the very first round gets what accrues in `first_seconds`, or a period."""
-        from lagotto.refresh.round import Orders, Round
-        from lagotto.refresh.schedule import Schedule
-
-        routine, budget = plan.routine, plan.budget
-        with Writer(self.path) as store:
-            schedule = Schedule.of(store, routine.policy)
-            if not len(schedule.ids):
-                raise LagottoError(f"{self.path} has no page to refresh. Crawl some first.")
-            amount = budget.allowance(int((~schedule.gone).sum()))
-            savings = Savings.accrued(
-                store.meta("savings"), budget, amount, time.time(), first_seconds
-            )
-            orders = Orders(
-                savings.amount,
-                budget.unit,
-                routine.new_share,
-                routine.importance,
-                parse_intervals(routine.min_interval, "min_interval"),
-                parse_intervals(routine.max_interval, "max_interval"),
-            )
-            ended, waiting = store.meta("ended"), store.meta("next", [])
-            if plan.crawl.tree is not None:
-                store.set_meta("tree", plan.crawl.tree)
-            with assemble(store, plan.crawl.settings, plan.crawl.parts) as engine:
-                store.set_meta("routine", dataclasses.asdict(routine))
-                round = Round(engine, schedule, orders)
-                engine.extensions.append(
-                    _Keeper(round, savings, routine.budget, stopping, progress)
-                )
-                stopped = engine.run() != "exhausted"
-            store.set_meta("ended", ended)  # A status says why the crawl ended, not the round.
-            store.set_meta("next", waiting)
-            store.commit()
-            schedule.catch_up()
-            schedule.save()
-        return _summary(round, stopped)
-
-
-class _Keeper(Extension):
-    """Passes on a request to stop, keeps the savings in step with the spending, and reports."""
-
-    def __init__(
-        self,
-        round: Round,
-        savings: Savings,
-        budget: str,
-        stopping: Callable[[], bool],
-        progress: Report | None,
-    ) -> None:
-        super().__init__(round.engine)
-        self._round, self._stopping, self._progress = round, stopping, progress
-        self._savings = savings if parse_budget(budget).period else None
-        if self._savings:
-            self.engine.store.set_meta("rate", budget)
-
-    def tick(self) -> None:
-        if self._stopping():
-            self.engine.stop("interrupted")
-
-    def before_commit(self) -> None:
-        if self._savings:
-            left = self._savings.amount - self._round.purse.spent()
-            self.engine.store.set_meta("savings", self._savings._replace(amount=left))
-
-    def committed(self) -> None:
-        if self._progress:
-            self._progress(_summary(self._round, False))
-
 
 def _either(*events: threading.Event | None) -> Callable[[], bool]:
     return lambda: any(event.is_set() for event in events if event)
-
-
-def _summary(round: Round, stopped: bool) -> Refreshed:
-    found = round.revisits.outcomes
-    return Refreshed(
-        round=round.number,
-        fetched=round.purse.requests,
-        new=found[Outcome.NEW],
-        changed=found[Outcome.CHANGED],
-        gone=found[Outcome.GONE],
-        unchanged=found[Outcome.UNCHANGED] + found[Outcome.STILL_GONE],
-        failed=found[Outcome.FAILED] + found[Outcome.MISSING],
-        faults=dict(round.revisits.faults.most_common(5)),
-        bytes=round.purse.downloaded,
-        stopped=stopped,
-    )

@@ -56,7 +56,7 @@ class Schedule(Stored):
         self.gone = np.zeros(0, bool)
         self.misses = np.zeros(0, np.int16)
         """Revisits in a row that brought no page."""
-        self.source = f"{folder.meta('id')} {folder.meta('sites_pruned', 0)}"
+        self.source = f"{folder.meta.id} {folder.meta.sites_pruned}"
         self.read = np.zeros(3, np.int64)
         """How far the fetches, the claims and the revisits have been read."""
         self._by_id = np.zeros(0, np.intp)

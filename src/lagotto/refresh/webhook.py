@@ -39,7 +39,8 @@ class Webhook:
         # The crawl's way out, and none of its cookies and credentials.
         self._settings = Settings(proxy=crawl.proxy, ca_file=crawl.ca_file, timeout=15.0)
         latest = folder.value("SELECT coalesce(max(seq), 0) FROM revisits")
-        self._posted: int = folder.meta("posted", latest)
+        posted = folder.meta.posted
+        self._posted: int = latest if posted is None else posted
         self._save()
 
     def deliver(self) -> None:
@@ -78,5 +79,5 @@ class Webhook:
     def _save(self) -> None:
         # If the folder is busy, the worst that can follow is that a restart posts these again.
         with suppress(FolderBusyError), Writer(self._folder.path) as store:
-            store.set_meta("posted", self._posted)
+            store.meta.posted = self._posted
             store.commit()

@@ -8,17 +8,15 @@ from pathlib import Path
 
 from lagotto.core.errors import FolderError
 from lagotto.store.folder import Folder
+from lagotto.store.meta import TreeSource
 from lagotto.store.schema import INDEX
 from lagotto.store.writer import Writer
-
-SORTED_BY = "sorted_by"
-"""The key in `meta` of the last tree that was applied: its `text` and its `file`."""
 
 
 @contextmanager
 def staged(
     folder: Folder,
-    tree: dict[str, str],
+    tree: TreeSource,
     pages: Iterable[tuple[int | None, Sequence[tuple[str, float, str]]]],
 ) -> Iterator[str]:
     """Put each version's (path, score, evidence) in a file, and yield its name for `apply_file`.
@@ -46,7 +44,7 @@ def apply_file(writer: Writer, name: str) -> None:
     except FileNotFoundError:  # Whoever sent the command has given up.
         return
     with stream:
-        writer.set_meta(SORTED_BY, json.loads(stream.readline()))
+        writer.meta.sorted_by = json.loads(stream.readline())
         for seq, assignments in map(json.loads, stream):
             paths = json.dumps([path for path, _, _ in assignments])
             writer.db.execute("UPDATE fetches SET categories = ? WHERE seq = ?", (paths, seq))
@@ -60,7 +58,7 @@ def hand_on_categories(writer: Writer, url_id: int, seq: int | None) -> None:
 
     If that was the crawl's own tree, the judge has just sorted the new text into it.
     """
-    if not (tree := writer.meta(SORTED_BY)) or tree["text"] == writer.meta("tree"):
+    if not (tree := writer.meta.sorted_by) or tree["text"] == writer.meta.tree:
         return
     query = """SELECT categories, detail FROM fetches JOIN assignments ON fetch = seq
         WHERE url_id = ? ORDER BY seq DESC LIMIT 1"""

@@ -44,7 +44,7 @@ class Position(NamedTuple):
 
     @classmethod
     def of(cls, folder: Folder) -> "Position":
-        return cls(folder.meta("id", ""), *folder.db.execute(_POSITION).fetchone())
+        return cls(folder.meta.id, *folder.db.execute(_POSITION).fetchone())
 
     def leads_to(self, later: "Position") -> bool:
         """False if the folder now holds another crawl, or an older copy of this one."""

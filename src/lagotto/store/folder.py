@@ -1,7 +1,6 @@
 """Reading a crawl folder, which any number of processes may do while one writes."""
 
 import io
-import json
 import os
 import sqlite3
 import threading
@@ -14,11 +13,13 @@ from lagotto.core.errors import FolderError
 from lagotto.core.protocols import Arrays
 from lagotto.core.records import Candidate, Document, Headers, Link
 from lagotto.core.settings import Settings
-from lagotto.core.tally import Tally
 from lagotto.core.urls import host_of
 from lagotto.extract.readers import read
 from lagotto.store import links, records, schema
-from lagotto.store.schema import DATABASE, PURPOSES, Fetch, State
+from lagotto.store.meta import Meta
+from lagotto.store.schema import DATABASE, Fetch
+from lagotto.store.states import PURPOSES, State
+from lagotto.store.totals import Totals
 
 _FETCH_COLUMNS = ", ".join(f"fetches.{name}" for name in Fetch._fields)
 _CHUNK = 500
@@ -95,17 +96,17 @@ class Folder:
         row = self.db.execute(query, parameters).fetchone()
         return row[0] if row else None
 
-    def meta(self, key: str, default: Any = None) -> Any:
-        stored = self.value("SELECT value FROM meta WHERE key = ?", key)
-        return default if stored is None else json.loads(stored)
+    @property
+    def meta(self) -> Meta:
+        return Meta(self.db)
 
     def settings(self) -> Settings:
-        stored = self.meta("settings", {})
+        stored = self.meta.settings
         values: Any = {k: tuple(v) if isinstance(v, list) else v for k, v in stored.items()}
         return Settings(**values)
 
-    def tally(self) -> Tally:
-        return Tally(**self.meta("tally", {}))
+    def tally(self) -> Totals:
+        return Totals(**self.meta.tally)
 
     def blob(self, name: str) -> bytes:
         return self.value("SELECT data FROM models WHERE name = ?", name) or b""

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from lagotto.core.urls import host_id
 from lagotto.store.compaction import Doomed, compact
 from lagotto.store.records import warc_date
-from lagotto.store.schema import WARCS, State
+from lagotto.store.schema import WARCS
+from lagotto.store.states import State
 from lagotto.store.writer import Writer
 
 _OLD_VERSIONS = """
@@ -89,8 +90,8 @@ def _forget_sites(store: Writer, ids: str, hosts: Sequence[str]) -> None:
     origins = [(f"{scheme}://{host}",) for host in hosts for scheme in ("http", "https")]
     db.executemany("DELETE FROM robots WHERE origin = ?", origins)
     store.totals.duplicates = store.value("SELECT count(duplicate_of) FROM pages")
-    store.set_meta("next", [])
-    store.set_meta("sites_pruned", store.meta("sites_pruned", 0) + 1)
+    store.meta.next = []
+    store.meta.sites_pruned = store.meta.sites_pruned + 1
 
 
 def _take_off_totals(store: Writer, ids: str) -> None:

@@ -8,7 +8,7 @@ import orjson
 from lagotto.core.records import Candidate
 from lagotto.core.urls import host_id, host_of
 from lagotto.store.folder import UrlRow
-from lagotto.store.schema import PURPOSES, State
+from lagotto.store.states import PURPOSES, State
 
 HostRow = tuple[str, float | None, int, int, int, int, float]
 """A row of `hosts` without its id."""

@@ -1,39 +1,15 @@
 """The layout of a crawl folder, and the tables of its database."""
 
 import sqlite3
-from enum import IntEnum
 from pathlib import Path
 from typing import NamedTuple
 
 from lagotto.core.errors import FolderError
-from lagotto.core.records import Purpose
 
 FORMAT = 1
 APPLICATION_ID = 0x4C41474F  # "LAGO"
 DATABASE, LOCK = "crawl.sqlite", "lock"
 WARCS, INBOX, INDEX, SPOOL = "warc", "inbox", "index", "tmp"
-
-PURPOSES: tuple[Purpose, ...] = ("page", "seed", "example", "target", "listing")
-"""`urls.purpose` is a position in this tuple."""
-
-
-class State(IntEnum):
-    """What has become of a URL. The numbers are stored."""
-
-    QUEUED = 0
-    HELD = 1
-    """Queued, and in the memory of the process that writes."""
-    FETCHED = 2
-    REDIRECTED = 3
-    REFUSED = 4
-    PASSED = 5
-    """Not followed from the links seen so far; another link may yet queue it."""
-    PARKED = 6
-    """Its origin's robots.txt could not be had."""
-    LISTING = 7
-    """A sitemap or a feed that was asked for. `note` has the error, if it failed."""
-    FOREIGN = 8
-    """Handed to another worker of a cluster."""
 
 
 class Fetch(NamedTuple):

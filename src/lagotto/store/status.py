@@ -87,7 +87,7 @@ class Monitoring(CrawlBase):
         """The crawl's totals and latest news. This costs the same whatever the crawl's size."""
         folder, running = self._folder, self.running
         tally, settings = folder.tally(), folder.settings()
-        live, ended = folder.meta("live", {}), folder.meta("ended")
+        live, ended = folder.meta.live, folder.meta.ended
         state: Literal["running", "paused", "ended", "interrupted"]
         if running:
             state = "paused" if live.get("paused") and not ended else "running"
@@ -115,10 +115,10 @@ class Monitoring(CrawlBase):
             pages_per_second=live.get("rate", 0.0) if running and not ended else overall,
             refused=dict(sorted(tally.refused.items(), key=lambda rule: -rule[1])),
             promising_outside=tally.promising_outside,
-            learned=folder.meta("learned", []),
+            learned=folder.meta.learned,
             latest_finds=[Find(p.url, p.fetch.title, p.fetch.relevance or 0.0) for p in finds],
             latest_errors=[Failure(p.url, p.fetch.error) for p in failures],
-            next=[QueuedLink(*link) for link in folder.meta("next", [])],
+            next=[QueuedLink(*link) for link in folder.meta.next],
         )
 
     def hosts(self, *, order: str = "pages", limit: int = 50, offset: int = 0) -> list[HostStatus]:

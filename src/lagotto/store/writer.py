@@ -63,7 +63,7 @@ def _check_vacant(folder: Path) -> None:
     if DATABASE in names:
         with closing(Folder(folder)) as earlier:
             tally = earlier.tally()
-            if earlier.meta("ended") != "seeds" or tally.pages > tally.errors:
+            if earlier.meta.ended != "seeds" or tally.pages > tally.errors:
                 raise FolderError(
                     f"{folder} already holds a crawl. Choose another folder, "
                     f"or go on with it: lagotto resume {folder}"
@@ -126,9 +126,6 @@ class Writer(Folder):
             self._db = sqlite3.connect(file, 30, isolation_level=None, check_same_thread=False)
         return self._db
 
-    def set_meta(self, key: str, value: object) -> None:
-        self._db.execute("REPLACE INTO meta VALUES (?, ?)", (key, json.dumps(value)))
-
     def set_blob(self, name: str, data: bytes) -> None:
         self._db.execute("REPLACE INTO models VALUES (?, ?)", (name, data))
 
@@ -157,7 +154,7 @@ class Writer(Folder):
 
     def commit(self) -> None:
         self.warc.sync()
-        self.set_meta("tally", dataclasses.asdict(self.totals))
+        self.meta.tally = dataclasses.asdict(self.totals)
         self._db.execute("COMMIT")
         self._db.execute("BEGIN IMMEDIATE")
 

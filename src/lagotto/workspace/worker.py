@@ -14,7 +14,7 @@ from typing import Any
 from lagotto import api
 from lagotto.core.errors import FolderBusyError, LagottoError
 from lagotto.core.units import count_of
-from lagotto.refresh.running import Refreshed
+from lagotto.refresh.runner import Refreshed
 from lagotto.store import lock
 from lagotto.workspace.jobs import BUSY, Job, Slot
 

@@ -46,7 +46,7 @@ def test_what_was_learned_is_stored_and_told_in_words(name, serve, out):
     lagotto.crawl(serve(build_site()).url, out, strategy=name, **HUNT)
     stored, restored = Folder(out), fresh(name)
     restored.load(stored.arrays(f"strategy/{name}"))
-    assert restored.evidence() == stored.meta("learned")
+    assert restored.evidence() == stored.meta.learned
     assert "notebook" in " ".join(restored.evidence()) or "fung" in " ".join(restored.evidence())
 
 

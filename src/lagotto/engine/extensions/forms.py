@@ -67,8 +67,8 @@ class Forms(Extension):
         self._due: list[Search] = []
 
     def start(self) -> None:
-        for number in range(self.engine.store.meta("forms", 0)):
-            state = self.engine.store.meta(f"form/{number}")
+        for number in range(self.engine.store.meta.forms):
+            state = self.engine.store.meta.get(f"form/{number}")
             waiting = state["waiting"] and Query(*state["waiting"])
             searcher = Searcher.from_state(state["searcher"])
             self._add(Search(**state | {"searcher": searcher, "waiting": waiting}))
@@ -127,8 +127,8 @@ class Forms(Extension):
         for number, search in enumerate(self._searches.values()):
             if search in self._changed:
                 state: dict[str, Any] = vars(search) | {"searcher": search.searcher.state()}
-                self.engine.store.set_meta(f"form/{number}", state)
-        self.engine.store.set_meta("forms", len(self._searches))
+                self.engine.store.meta.set(f"form/{number}", state)
+        self.engine.store.meta.forms = len(self._searches)
         self._changed.clear()
 
     def _all_quiet(self) -> bool:

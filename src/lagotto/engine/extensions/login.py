@@ -181,7 +181,7 @@ class Login(Extension):
         """End the run: going on would store the sign-in page under every URL."""
         store, message = self.engine.store, f"Could not sign in at {self._url}: {problem}."
         if not store.totals.pages:
-            store.set_meta("ended", "seeds")
+            store.meta.ended = "seeds"
         self.engine.checkpoints.commit(models=True)
         if store.totals.pages:
             raise LagottoError(f"{message} Then run: lagotto resume {store.path}")

@@ -58,7 +58,7 @@ class Rendering(Extension):
         super().__init__(engine)
         self._browser = Chromium(engine.settings.agent)
         self._resources = Resources(engine)
-        self._experience = Experience(engine.store.meta("rendering", {}))
+        self._experience = Experience(engine.store.meta.rendering)
         self._learned = False
         self._waiting: dict[Job, Document] = {}
         """What each page in the browser held before its scripts ran."""
@@ -90,7 +90,7 @@ class Rendering(Extension):
 
     def before_commit(self) -> None:
         if self._learned:
-            self.engine.store.set_meta("rendering", self._experience.sites)
+            self.engine.store.meta.rendering = self._experience.sites
             self._learned = False
 
     def close(self) -> None:

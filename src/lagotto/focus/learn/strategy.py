@@ -10,7 +10,7 @@ from lagotto.core.records import Candidate, Sighting, Visit
 from lagotto.focus.judges.compass import direction_of
 from lagotto.focus.judges.sketch import opening_of
 from lagotto.focus.judges.terms import terms_of
-from lagotto.focus.learn import explain as telling
+from lagotto.focus.learn import explain
 from lagotto.focus.learn import notes as n
 from lagotto.focus.learn.address import Address
 from lagotto.focus.learn.goal import Goal
@@ -42,7 +42,7 @@ class Learn(Strategy):
         self._model, self._trail = LinkModel(self._goal), Trail()
         self._survey = Survey(self._model, self._trail)
         self._rescoring, self._patience = Rescoring(), Patience(brief.settings, brief.shared)
-        self._places = telling.Places()
+        self._places = explain.Places()
         self._outbox = Outbox(self._model) if brief.shared else None
         self.hard_floor = self._goal.hard_floor
 
@@ -108,10 +108,10 @@ class Learn(Strategy):
         self._model.refresh(direction_of(self._judge))
 
     def explain(self, candidate: Candidate) -> list[str]:
-        return telling.explain(self._model, candidate)
+        return explain.explain(self._model, candidate)
 
     def evidence(self) -> list[str]:
-        return telling.evidence(self._model, self._places)
+        return explain.evidence(self._model, self._places)
 
     def state(self) -> Arrays:
         places = np.frombuffer("\n".join(self._places.folders).encode(), np.uint8)

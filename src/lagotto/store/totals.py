@@ -6,7 +6,7 @@ _MOST_RULES = 200
 
 
 @dataclass(slots=True)
-class Tally:
+class Totals:
     pages: int = 0
     """Fetched URLs, whatever their status."""
     finds: int = 0

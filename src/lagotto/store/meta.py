@@ -1,0 +1,101 @@
+"""The table `meta`: each fact that a folder keeps about itself, with its type and its default."""
+
+import json
+import sqlite3
+from collections.abc import Sequence
+from typing import Any, Generic, Literal, TypedDict, TypeVar
+
+T = TypeVar("T")
+
+Ending = Literal[
+    "exhausted", "focus", "seeds", "stopped", "interrupted", "imported",
+    "max_pages", "max_time", "max_bytes", "max_finds", "give_up_after",
+]  # fmt: skip
+
+
+class Live(TypedDict, total=False):
+    """How the last run was doing at its last commit, which was at the Unix time `at`."""
+
+    at: float
+    rate: float
+    paused: bool
+    in_flight: int
+
+
+class TreeSource(TypedDict):
+    text: str
+    file: str
+
+
+class Key(Generic[T]):
+    """An attribute of `Meta` that is stored as JSON under its own name."""
+
+    def __init__(self, default: T) -> None:
+        self._default = json.dumps(default)
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, meta: "Meta", owner: type) -> T:
+        value: T = meta.get(self._name, self._default)
+        return value
+
+    def __set__(self, meta: "Meta", value: T) -> None:
+        meta.set(self._name, value)
+
+
+class Meta:
+    __slots__ = ("_db",)
+
+    id = Key("")
+    settings = Key[dict[str, Any]]({})
+    """Those that differ from the defaults."""
+    tally = Key[dict[str, Any]]({})
+    """The fields of `Totals`."""
+    seeds = Key[list[str]]([])
+    seeded = Key(False)
+    """Whether the seeds have been queued."""
+    landings = Key[list[str]]([])
+    """URLs that widen the scope and are not trusted as seeds are, such as where seeds redirect."""
+    tree = Key("")
+    """The text of the category file that steers the crawl."""
+    sorted_by = Key[TreeSource | None](None)
+    """The tree that `categorize` last applied."""
+    taught = Key[list[str]]([])
+    """The examples that the judge has been shown."""
+    ended = Key[Ending | None](None)
+    live = Key[Live]({})
+    learned = Key[list[str]]([])
+    next = Key[list[tuple[str, float, list[str]]]]([])
+    """The top of the frontier: each URL, its score and the reasons."""
+    sites_pruned = Key(0)
+
+    forms = Key(0)
+    """How many search forms there are. Each is stored under `form/NUMBER`."""
+    rendering = Key[dict[str, int]]({})
+
+    round = Key(0)
+    """The number of the last round of refresh."""
+    found_by_refresh = Key[tuple[int, int | None]]((0, None))
+    """`Totals.found` before rounds began to queue links, and after the last round."""
+    routine = Key[dict[str, Any]]({})
+    rate = Key("")
+    savings = Key[Sequence[Any] | None](None)
+    posted = Key[int | None](None)
+    """The last change that the webhook has taken."""
+
+    cluster_id = Key("")
+    cluster_batch = Key(0)
+    """The last of the cluster's batches that the folder has."""
+    cluster_sent = Key[dict[str, Any]]({})
+    cluster_status = Key[dict[str, Any]]({})
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    def get(self, key: str, default_json: str = "null") -> Any:
+        row = self._db.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
+        return json.loads(row[0] if row else default_json)
+
+    def set(self, key: str, value: object) -> None:
+        self._db.execute("REPLACE INTO meta VALUES (?, ?)", (key, json.dumps(value)))
