@@ -69,11 +69,16 @@ class Multi:
     def run(self, timeout: float) -> bool:
         """Wait at most `timeout` seconds for anything to happen. True if `wake` was called."""
         multi, woken = self._multi, False
-        if (due := multi.timeout()) == 0:
+        if multi.timeout() == 0:
             multi.socket_action(pycurl.SOCKET_TIMEOUT, 0)
-            due = 0 if self._collect() else multi.timeout()
-        if self._active:
-            timeout = min(timeout, SWEEP_SECONDS, due / 1000 if due >= 0 else timeout)
+        # A fast server answers within that one call. Its response must not wait for another event.
+        if self._collect():
+            timeout = 0
+        elif self._active:
+            timeout = min(timeout, SWEEP_SECONDS)
+            due_ms = multi.timeout()
+            if due_ms >= 0:
+                timeout = min(timeout, due_ms / 1000)
         for key, events in self._selector.select(timeout):
             if key.fileobj is self._bell:
                 woken = bool(self._bell.recv(4096))
