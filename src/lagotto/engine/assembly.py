@@ -155,7 +155,9 @@ def _add_extensions(engine: Engine) -> None:
     ):
         if wanted:
             module, _, attribute = name.partition(":")
-            extension = getattr(importlib.import_module(f"lagotto.engine.{module}"), attribute)
+            extension = getattr(
+                importlib.import_module(f"lagotto.engine.extensions.{module}"), attribute
+            )
             engine.extensions.append(extension(engine))
 
 
