@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support.needs import program
+from tests.support.running import wait_for
 
 FLAGS = [
     *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"),
@@ -47,6 +48,18 @@ def visit(tab, app, place):
     tab.goto(f"{app.origin}/#/{place}")
     tab.locator("h1").wait_for()
     tab.locator("[aria-busy=true]").first.wait_for(state="detached")
+
+
+@contextmanager
+def held(tab, pattern):
+    """Keeps back the requests that match, and sends them on at the end of the block."""
+    waiting = []
+    tab.route(pattern, lambda route: waiting.append(route))
+    yield
+    wait_for(lambda: tab.wait_for_timeout(10) or waiting)
+    for route in waiting:
+        route.continue_()
+    tab.unroute(pattern)
 
 
 def press(scope, name, role="button"):

@@ -6,6 +6,7 @@ import tomllib
 from playwright.sync_api import expect
 
 from tests.support.articles import ARTICLES, article_routes
+from tests.support.model import model
 from tests.support.running import tree_site, wait_for
 from tests.web.browsing import browsing, card, downloaded, open_view, press
 from tests.web.serving import QUICK, serving
@@ -159,6 +160,7 @@ def test_configurations_are_saved_loaded_copied_and_downloaded(app, site):
 
 
 def test_a_tree_is_tried_before_any_crawl_and_then_steers_one(tmp_path, serve):
+    model()  # These crawls use it, and a first download should not be a step's wait.
     site = serve(article_routes())
     with serving(tmp_path / "served") as app, browsing(app) as tab:
         press(tab, "Category trees", "link")

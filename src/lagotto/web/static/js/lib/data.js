@@ -58,12 +58,28 @@ export function useAction(onError = (error) => toast(error.message, "bad")) {
   return [act, busy];
 }
 
-/** State that outlasts a visit to another view, for a form that is half filled in. */
+/**
+ * Runs `fill()` once for each `source` that is not empty, and says whether it is still to end.
+ * A form is not shown until then, since the answer would replace what had been typed.
+ */
+export function useFilling(source, fill, onError) {
+  const [filled, setFilled] = useState(null);
+  useEffect(() => {
+    if (source) fill().catch(onError).finally(() => setFilled(source));
+    else setFilled(null);
+  }, [source]);
+  return Boolean(source) && filled !== source;
+}
+
+/** State that outlasts a visit to another view, for a form that is half filled in: `[draft, amend, replace]`. */
 export function useDraft(key, empty) {
   const [draft, setDraft] = useState(() => JSON.parse(sessionStorage.getItem(key)) ?? empty);
+  const latest = useRef(draft);
   function keep(value) {
     sessionStorage.setItem(key, JSON.stringify(value));
-    setDraft(value);
+    setDraft((latest.current = value));
   }
-  return [draft, keep];
+  // By the time that a request is answered, more may have been typed than its `draft` holds.
+  const amend = (changes) => keep({ ...latest.current, ...changes });
+  return [draft, amend, keep];
 }

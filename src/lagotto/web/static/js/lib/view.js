@@ -4,11 +4,12 @@ import htm from "../../vendor/htm/htm.mjs";
 
 export const html = htm.bind(h);
 export { render } from "preact";
+// Preact's own useEffect runs up to a frame after the page has changed. A key pressed in that time
+// would find no listener, and a late move of the focus would send typing to the wrong field.
 export {
-  useEffect,
+  useLayoutEffect as useEffect,
   useErrorBoundary,
   useId,
-  useLayoutEffect,
   useMemo,
   useRef,
   useState,

@@ -1,5 +1,5 @@
 import { changed } from "../lib/route.js";
-import { html, useId, useLayoutEffect, useRef } from "../lib/view.js";
+import { html, useEffect, useId, useRef } from "../lib/view.js";
 import { Icon } from "./icon.js";
 
 export const Button = ({ icon, busy, children, ...rest }) => html`
@@ -72,7 +72,7 @@ export function submitting(handler) {
 export function Dialog({ title, note, confirm, busy, onSubmit, onClose, children }) {
   const dialog = useRef();
   const close = () => dialog.current.close();
-  useLayoutEffect(() => {
+  useEffect(() => {
     const opener = document.activeElement;
     dialog.current.showModal();
     return () => setTimeout(() => opener?.focus());

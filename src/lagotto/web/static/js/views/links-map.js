@@ -2,7 +2,7 @@ import { useData } from "../lib/data.js";
 import { count, lastPart } from "../lib/format.js";
 import { change, go, pageLink } from "../lib/route.js";
 import { colour, SERIES, seriesName, useTheme } from "../lib/theme.js";
-import { html, useEffect, useLayoutEffect, useMemo, useRef, useState } from "../lib/view.js";
+import { html, useEffect, useMemo, useRef, useState } from "../lib/view.js";
 import { Button } from "../parts/controls.js";
 import { Filter } from "../parts/filters.js";
 import { titleOf } from "../parts/pages.js";
@@ -79,11 +79,11 @@ function draw(cytoscape, container, graph, onOpen) {
 function Drawing({ cytoscape, name, graph, colouring }) {
   const [box, map, theme] = [useRef(), useRef(), useTheme()];
   const [groupOf, legend] = useMemo(() => COLOURINGS[colouring](graph.pages), [graph, colouring]);
-  useLayoutEffect(() => {
+  useEffect(() => {
     const drawn = (map.current = draw(cytoscape, box.current, graph, (page) => go(pageLink(name, page.url))));
     return () => drawn.destroy();
   }, [graph]);
-  useLayoutEffect(() => {
+  useEffect(() => {
     const [tones, other] = [new Map(legend.map(([group, tone]) => [group, colour(tone)])), colour("faint")];
     map.current.style(styleOf((node) => tones.get(groupOf(graph.pages[node.id()])) ?? other));
   }, [legend, theme]);

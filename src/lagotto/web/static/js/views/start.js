@@ -1,11 +1,12 @@
 import { crawlPath, request } from "../lib/api.js";
-import { useAction, useData, useDraft } from "../lib/data.js";
+import { useAction, useData, useDraft, useFilling } from "../lib/data.js";
 import { lines } from "../lib/format.js";
 import { crawlLink, go } from "../lib/route.js";
 import { freeName, fromForm, SEEDS, toForm } from "../lib/settings.js";
 import { html, useEffect } from "../lib/view.js";
 import { Button, Card, submitting } from "../parts/controls.js";
 import { FormError, Setting, SettingGroups, useFormErrors } from "../parts/setting.js";
+import { Loading } from "../parts/states.js";
 import { toast } from "../parts/toasts.js";
 import { Configurations } from "./start-configs.js";
 
@@ -30,7 +31,7 @@ function withTrees(settings, trees = []) {
 }
 
 export function Start({ about, params }) {
-  const [form, setForm] = useDraft("lagotto.start", FRESH);
+  const [form, amend, setForm] = useDraft("lagotto.start", FRESH);
   const taken = useData("/crawls", { limit: 500 }).data?.items.map((info) => info.name) ?? [];
   const settings = withTrees(about.settings, useData("/trees").data);
   const { errors, report, clear } = useFormErrors([SEEDS, NAME, ...settings]);
@@ -43,20 +44,20 @@ export function Start({ about, params }) {
     report();
   }
 
-  useEffect(() => {
-    if (!params.copy) return;
-    act(async () => {
-      const info = await request("GET", crawlPath(params.copy));
-      // A crawl that never began gives its name to the corrected one.
-      load({ ...info.settings, seeds: info.seeds, out: info.status.ended === "seeds" ? info.name : null });
-      toast(`These are the settings of ${info.name}.`);
-      location.replace("#/new");
-    });
-  }, [params.copy]);
+  async function copy() {
+    const here = location.hash;
+    const info = await request("GET", crawlPath(params.copy));
+    if (location.hash !== here) return;
+    // A crawl that never began gives its name to the corrected one.
+    load({ ...info.settings, seeds: info.seeds, out: info.status.ended === "seeds" ? info.name : null });
+    toast(`These are the settings of ${info.name}.`);
+    location.replace("#/new");
+  }
+  const filling = useFilling(params.copy, copy, report);
 
   useEffect(() => {
     if (!params.tree) return;
-    setForm({ ...form, categories: `${params.tree}.toml` });
+    amend({ categories: `${params.tree}.toml` });
     toast(`It will look for the categories of ${params.tree}.toml.`);
     location.replace("#/new");
   }, [params.tree]);
@@ -71,10 +72,11 @@ export function Start({ about, params }) {
   }
 
   function onType(field, typed) {
-    setForm({ ...form, [field]: typed });
+    amend({ [field]: typed });
     clear(field);
   }
 
+  if (filling) return html`<div class="sheet"><${Loading} /></div>`;
   const shared = { form, errors, onType };
   const named = (wanted) => settings.find((setting) => setting.name === wanted);
   return html`

@@ -1,10 +1,10 @@
 // The editor for category trees. The TOML text is what is kept, and the outline is a view of it.
 import { crawlPath, request, saveText } from "../lib/api.js";
-import { useAction, useData, useDraft } from "../lib/data.js";
+import { useAction, useData, useDraft, useFilling } from "../lib/data.js";
 import { go, link } from "../lib/route.js";
-import { html, useEffect, useState } from "../lib/view.js";
+import { html, useState } from "../lib/view.js";
 import { Button, Card, Choice, TextField, Toggle } from "../parts/controls.js";
-import { Notice } from "../parts/states.js";
+import { Loading, Notice } from "../parts/states.js";
 import { toast } from "../parts/toasts.js";
 import { Outline, rowsOf, tomlOf } from "./tree-outline.js";
 import { Trial } from "./tree-trial.js";
@@ -13,15 +13,18 @@ const EMPTY = { name: "categories", text: "", rows: [{}] };
 const pathOf = (name) => `/trees/${encodeURIComponent(name)}`;
 const parsed = async (text) => (text.trim() ? rowsOf(await request("POST", "/toml/tree", { text })) : [{}]);
 
-export function TreeEditor({ about, params }) {
-  const [draft, setDraft] = useDraft(`lagotto.tree.${params.crawl ?? ""}`, EMPTY);
+/** Each crawl has a draft of its own. */
+export const TreeEditor = (props) => html`<${Editor} key=${props.params.crawl ?? ""} ...${props} />`;
+
+function Editor({ about, params }) {
+  const [draft, amend] = useDraft(`lagotto.tree.${params.crawl ?? ""}`, EMPTY);
   const [problem, setProblem] = useState(null);
   const [act] = useAction(setProblem);
   const saved = useData("/trees");
   const { name, text, rows } = draft;
 
   function edit(changes) {
-    setDraft({ ...draft, ...changes });
+    amend(changes);
     setProblem(null);
   }
 
@@ -30,9 +33,9 @@ export function TreeEditor({ about, params }) {
     edit({ name, text, rows: await parsed(text), opened: name });
   }
 
-  useEffect(() => {
-    if (params.crawl && !text) act(() => load(`${crawlPath(params.crawl)}/tree`, `${params.crawl}-categories`));
-  }, [params.crawl]);
+  const [source] = useState(text ? null : params.crawl);
+  const filling = useFilling(source, () => load(`${crawlPath(source)}/tree`, `${source}-categories`), setProblem);
+  if (filling) return html`<div class="sheet"><${Loading} /></div>`;
 
   async function save() {
     if (name !== draft.opened && saved.data?.includes(name) && !confirm(`Replace ${name}.toml?`)) return false;
