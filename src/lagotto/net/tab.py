@@ -26,6 +26,7 @@ QUIET_SECONDS = 0.3
 RESTLESS_SECONDS = 4.0
 """How long after its last request a page may keep changing, as a clock does for ever."""
 FROZEN_SECONDS = 15.0
+_BLANK = "about:blank"
 _FETCHED_KINDS = ("script", "xhr", "fetch")
 _OWN_HEADERS = ("user-agent", "accept-encoding", "cookie", "host", "sec-", "if-", "range")
 
@@ -103,6 +104,9 @@ class Tab:
         return tab
 
     async def render(self, source: Source, load: Loader) -> Rendered:
+        if self._page.url != _BLANK:
+            # The last page runs until it is replaced, and its requests would pass for this one's.
+            await self._page.goto(_BLANK)
         self._showing = _Showing(self._page, source, load)
         try:
             return await self._showing.render()

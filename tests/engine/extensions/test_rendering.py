@@ -1,3 +1,4 @@
+import asyncio
 import socket
 import subprocess
 import sys
@@ -123,8 +124,24 @@ def test_a_tab_that_is_used_again_shows_each_page_its_own_content(serve, out):
     site = serve({"/": page(*paths) + scripted(restless), "*": scripted(code)})
     pages = run(site.url, out, render="always")
     assert sorted(page.title for page in pages.values()) == ["", "1", "2", "3"]
-    # One more may be under way as the tab is handed on. Left running, there would be dozens.
-    assert site.paths.count("/poll") <= 3
+    assert site.paths.count("/poll") == 1
+
+
+def test_a_page_cannot_make_requests_in_the_name_of_the_next(serve, out, monkeypatch):
+    from playwright.async_api import Route
+
+    async def slowly(route, **answer):
+        await asyncio.sleep(0.5 if route.request.is_navigation_request() else 0)
+        await fulfill(route, **answer)
+
+    # The first page lives on until the second has arrived, which now takes many polls.
+    fulfill = Route.fulfill
+    monkeypatch.setattr(Route, "fulfill", slowly)
+    polling = page("/next") + scripted("setInterval(() => fetch('/poll'), 20)")
+    site = serve({"/": polling, "/next": scripted("document.title = 'Built'")})
+    pages = run(site.url, out, render="always")
+    assert sorted(page.title for page in pages.values()) == ["", "Built"]
+    assert site.paths.count("/poll") == 1
 
 
 def test_auto_takes_samples_and_comes_round():
