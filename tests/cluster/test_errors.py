@@ -5,8 +5,9 @@ import pytest
 import lagotto
 from lagotto.cluster import database
 from tests.cluster.rig import ONE_GROUP, Rig
+from tests.support.ports import free_port
 from tests.support.server import page
-from tests.support.services import PASSWORD, free_ports
+from tests.support.services import PASSWORD
 
 pytestmark = ONE_GROUP
 
@@ -35,14 +36,14 @@ def refused(rig, site, *options, status=1):
     ],
 )
 def test_a_database_that_cannot_be_used(url, status, message, postgres, site, out, tmp_path):
-    url = url.format(password=PASSWORD, port=postgres.port, closed=free_ports(1)[0])
+    url = url.format(password=PASSWORD, port=postgres.port, closed=free_port())
     assert message in refused(Rig(out, url, tmp_path / "store"), site, status=status)
 
 
 @pytest.mark.parametrize("fault", ["endpoint", "secret"])
 def test_an_s3_store_that_cannot_be_used(fault, postgres, s3, site, out):
     wrong = {
-        "endpoint": {"AWS_ENDPOINT_URL": f"http://127.0.0.1:{free_ports(1)[0]}"},
+        "endpoint": {"AWS_ENDPOINT_URL": f"http://127.0.0.1:{free_port()}"},
         "secret": {"AWS_SECRET_ACCESS_KEY": f"{PASSWORD}x"},
     }
     rig = Rig(out, postgres.url, "s3://crawls/refused", variables=s3.environment | wrong[fault])
@@ -57,7 +58,7 @@ def test_a_store_with_credentials_in_its_address(postgres, site, out):
 def test_the_command_can_be_typed_again_after_a_wrong_ray_but_a_store_holds_one_crawl(
     rig, site, tmp_path
 ):
-    assert "Check --ray" in refused(rig, site, "--ray", f"127.0.0.1:{free_ports(1)[0]}")
+    assert "Check --ray" in refused(rig, site, "--ray", f"127.0.0.1:{free_port()}")
     rig.crawl(site.url, "--delay", 0, "--workers", 1)
     assert rig.urls() == [site.url]
     assert "never stored" in rig.run("resume", rig.out, status=2).stderr

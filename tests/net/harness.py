@@ -10,6 +10,7 @@ import trustme
 
 from lagotto.core.records import Request
 from tests.support.needs import program
+from tests.support.ports import free_port
 
 
 def fetch(network, url, **fields):
@@ -36,11 +37,6 @@ def named(site, hostname):
 
 def loopback(hostname):
     return ["127.0.0.1"]
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 class Authority:

@@ -6,7 +6,8 @@ import pytest
 
 from lagotto.core.errors import UsageError
 from lagotto.core.records import Request
-from tests.net.harness import fetch, fetch_all, free_port, named, nginx_http2
+from tests.net.harness import fetch, fetch_all, named, nginx_http2
+from tests.support.ports import free_port
 from tests.support.server import Raw, Reply, redirect
 
 OK = b"HTTP/1.1 200 OK\r\n"

@@ -10,8 +10,9 @@ from lagotto.core import plugins
 from lagotto.core.errors import UsageError
 from lagotto.core.records import Request, Response
 from lagotto.net import dns
-from tests.net.harness import fetch, fetch_all, free_port, named
+from tests.net.harness import fetch, fetch_all, named
 from tests.net.servers import Proxy
+from tests.support.ports import free_port
 from tests.support.server import Raw
 
 

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from tests.support.needs import need
+from tests.support.ports import free_port
 
 DOCS = {
     "python3-doc": "/usr/share/doc/python3/html",
@@ -41,11 +42,6 @@ def docs(package):
     return Path(DOCS[package])
 
 
-def _free_port(address):
-    with socket.create_server((address, 0)) as probe:
-        return probe.getsockname()[1]
-
-
 def _wait_for(server, address):
     while server.poll() is None:
         try:
@@ -60,7 +56,7 @@ def serve_folders(*folders):
     """Yields a URL for each folder, on 127.0.0.1, 127.0.0.2 and so on."""
     nginx = need(shutil.which("nginx") or shutil.which("/usr/sbin/nginx"), "the program nginx")
     hosts = [f"127.0.0.{number + 1}" for number in range(len(folders))]
-    addresses = [(host, _free_port(host)) for host in hosts]
+    addresses = [(host, free_port(host)) for host in hosts]
     servers = "\n".join(
         f'server {{ listen {host}:{port}; root "{folder}"; }}'
         for (host, port), folder in zip(addresses, folders, strict=True)

@@ -5,24 +5,16 @@ import json
 import os
 import shutil
 import signal
-import socket
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 from tests.support.needs import need, program
+from tests.support.ports import free_port
 from tests.support.running import wait_for
 
 PASSWORD = "truffle-s3cret"
-
-
-def free_ports(count):
-    sockets = [socket.create_server(("127.0.0.1", 0)) for _ in range(count)]
-    ports = [each.getsockname()[1] for each in sockets]
-    for each in sockets:
-        each.close()
-    return ports
 
 
 class Service:
@@ -73,7 +65,7 @@ class Postgres(Service):
         initdb = need(shutil.which("initdb", path=os.pathsep.join(places)), "PostgreSQL")
         super().__init__()
         self.programs = Path(initdb).resolve().parent
-        (self.port,) = free_ports(1)
+        self.port = free_port()
         self.url = f"postgresql://lagotto:{PASSWORD}@127.0.0.1:{self.port}/postgres"
         (self.folder / "password").write_text(PASSWORD)
         # PostgreSQL does not run as root. Debian's package makes a user for it.
@@ -101,7 +93,7 @@ class S3(Service):
     def __init__(self):
         self.weed = program("weed")
         super().__init__()
-        self.ports = free_ports(8)
+        self.ports = [free_port() for _ in range(8)]
         self.environment = {
             "AWS_ENDPOINT_URL": f"http://127.0.0.1:{self.ports[6]}",
             "AWS_ACCESS_KEY_ID": "lagotto",
