@@ -2,8 +2,8 @@
 
     python -m benchmarks.speed [--rounds N]
 
-Every crawler gets 8 connections a host and no delay. The runs alternate, and each ratio compares
-runs of one round.
+No crawler has a delay. Lagotto and Scrapy get 8 connections a host, Crawlee 40 to 64 in all, and
+wget one. The runs alternate, and each ratio compares runs of one round.
 """
 
 import argparse
@@ -63,7 +63,8 @@ def report(rounds, names):
         pages, cpu, rate, memory = zip(*(results[name] for results in rounds), strict=True)
         cells = (name, f"{max(pages):,}", spread(cpu), spread(rate, ",.0f"), f"{max(memory):.0f}")
         print(f"| {' | '.join(cells)} |")
-    print("\n| Lagotto over | Pages per CPU-second | Pages a second | Peak memory |")
+    measures = "Pages per CPU-second | Pages a second | Peak memory"
+    print(f"\n| Lagotto's figure divided by that of | {measures} |")
     print("|---|---|---|---|")
     for name in names[1:]:
         pairs = [(results["Lagotto"], results[name]) for results in rounds]

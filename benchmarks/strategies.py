@@ -1,4 +1,4 @@
-"""Score every strategy on the three test webs, and rewrite docs/strategies.md's table and plot.
+"""Score every strategy on the three test webs, and rewrite docs/performance.md's table and plot.
 
     python -m benchmarks.strategies --results DIR                 whatever DIR does not hold yet
     python -m benchmarks.strategies --results DIR --redo learn    that strategy again
@@ -32,7 +32,7 @@ from lagotto.text.embedder import load_embedder
 
 ROOT = Path(__file__).resolve().parent.parent
 TOOLS = ROOT.parent / "shared" / "tools"
-PAGE, PLOT = ROOT / "docs" / "strategies.md", ROOT / "docs" / "strategies.png"
+PAGE, PLOT = ROOT / "docs" / "performance.md", ROOT / "docs" / "strategies.png"
 HAYSTACK_REQUESTS = 50_000
 POINTS = 200
 FILES = {"papers": ("ps,pdf", 3148), "media": ("mpg,mov,au,wav", 269)}
