@@ -5,40 +5,26 @@ They follow the tables `fetches`, `claims` and `revisits`, and are rebuilt from 
 
 import math
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from lagotto.extract.dates import read_date
 from lagotto.refresh.policies.arrays import DAY, Floats, Ints, Stored, grown
 from lagotto.refresh.policies.history import HEADER, History, Visits
 from lagotto.refresh.policies.learn import Learn
 from lagotto.refresh.policies.policy import Policy, make_policy
-from lagotto.store.derived import building, changed_at, place
+from lagotto.store import histories
+from lagotto.store.derived import building, place
 from lagotto.store.folder import Folder
 from lagotto.store.versions import Outcome
 
 GONE_CHECKS = 4
 """How often a page that is gone is asked for in all, unless a sitemap or a feed names it again."""
 _NAME = "schedule-1"
-_LAST_SEQS = """SELECT (SELECT coalesce(max(seq), 0) FROM fetches),
-    (SELECT coalesce(max(stamp), 0) FROM claims), (SELECT coalesce(max(seq), 0) FROM revisits)"""
-_FETCHES = """
-    SELECT url_id, fetched_at, size, elapsed, coalesce(relevance, 0), last_modified, url
-    FROM fetches CROSS JOIN urls ON urls.id = url_id WHERE seq > ? AND seq <= ?
-    AND status BETWEEN 200 AND 299 AND dud = '' AND skipped = '' ORDER BY seq"""
-_FETCH = np.dtype(
-    [("id", "i8"), ("at", "f8"), ("size", "f4"), ("elapsed", "f4"), ("relevance", "f4"),
-     ("last_modified", "O"), ("url", "O")]
-)  # fmt: skip
-_CLAIMS = "SELECT url_id, source, first, modified FROM claims"
-_CLAIM = np.dtype([("id", "i8"), ("source", "i1"), ("first", "f8"), ("modified", "f8")])
-_REVISITS = """
-    SELECT round, url_id, at, outcome, before IS NULL FROM revisits
-    WHERE seq > ? AND seq <= ? ORDER BY seq"""
-_REVISIT = np.dtype([("round", "i8"), ("id", "i8"), ("at", "f8"), ("outcome", "i1"), ("new", "?")])
 
 
 class Schedule(Stored):
@@ -83,7 +69,8 @@ class Schedule(Stored):
         arrays: dict[str, Any] = dict(self.state())
         if self._policy is not self.learn:
             arrays |= {f"{self._policy_name}/{k}": v for k, v in self._policy.state().items()}
-        with building(path := place(self._folder, _NAME)):
+        path = place(self._folder, _NAME)
+        with building(path):
             np.savez(path / "draft.npz", **arrays)
             (path / "draft.npz").replace(path / "arrays.npz")
 
@@ -94,26 +81,25 @@ class Schedule(Stored):
         if len(self._by_id) != len(self.ids):
             self._by_id = np.argsort(self.ids)
         found = np.searchsorted(self.ids[self._by_id], ids).clip(max=len(self.ids) - 1)
-        return np.where(self.ids[rows := self._by_id[found]] == ids, rows, -1)
+        rows = self._by_id[found]
+        return np.where(self.ids[rows] == ids, rows, -1)
 
     def urls(self) -> Iterator[str]:
         """The URL of each row. The database is read only if this is iterated."""
-        known = self._select(
-            "SELECT id, url FROM urls WHERE fetch", (), [("id", "i8"), ("url", "O")]
-        )
+        known = histories.fetched_urls(self._folder)
         urls, rows = np.full(len(self.ids), "", object), self.rows(known["id"])
         urls[rows[rows >= 0]] = known["url"][rows >= 0]
         yield from urls
 
     def catch_up(self) -> None:
-        now = np.array(self._folder.db.execute(_LAST_SEQS).fetchone())
+        folder = self._folder
+        now = histories.positions(folder)
         fetches, claims, revisits = zip(self.read.tolist(), now.tolist(), strict=True)
-        log = self._select(_REVISITS, revisits, _REVISIT)
-        added = self._read_fetches(self._select(_FETCHES, fetches, _FETCH), log["id"][log["new"]])
-        heard = self._select(f"{_CLAIMS} WHERE stamp > ? AND stamp <= ?", claims, _CLAIM)
+        log = histories.revisits(folder, revisits)
+        added = self._read_fetches(histories.fetches(folder, fetches), log["id"][log["new"]])
+        heard = histories.claims(folder, claims)
         if claims[0] and len(added):
-            listed = f"{_CLAIMS} WHERE url_id IN (SELECT value FROM json_each(?))"
-            self._hear(self._select(listed, [str(added.tolist())], _CLAIM))
+            self._hear(histories.claims_about(folder, added.tolist()))
         # Only the latest claims are kept, and a rebuild must not take them for the earlier ones.
         rebuilding = not fetches[0]
         if not rebuilding:
@@ -135,19 +121,15 @@ class Schedule(Stored):
                         self._policy.load(state, f"{self._policy_name}/")
         except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
             return False
-        return self.source == source and all(
-            self.read <= self._folder.db.execute(_LAST_SEQS).fetchone()
-        )
-
-    def _select(self, query: str, parameters: Sequence[object], columns: Any) -> NDArray[Any]:
-        return np.fromiter(self._folder.db.execute(query, parameters), columns)
+        return self.source == source and all(self.read <= histories.positions(self._folder))
 
     def _read_fetches(self, fetches: NDArray[Any], young: Ints) -> Ints:
         """Take in new pages and new versions. Returns the ids of the new pages."""
         history, known = self.history, len(self.ids)
         first = np.sort(np.unique(fetches["id"], return_index=True)[1])
         first = first[self.rows(fetches["id"][first]) < 0]
-        if len(ids := fetches["id"][first]):
+        ids = fetches["id"][first]
+        if len(ids):
             times, sizes = fetches["at"][first] / DAY, fetches["size"][first]
             history.add(fetches["url"][first].tolist(), times, sizes, np.isin(ids, young))
             self.ids = np.concatenate([self.ids, ids])
@@ -188,20 +170,23 @@ class Schedule(Stored):
         history.tried(rows[~answered])
         gone = np.isin(outcomes, (Outcome.GONE, Outcome.STILL_GONE))
         self.gone[rows[answered]] = gone[answered]
-        self.misses[rows] = (gone | ~answered) * np.minimum(self.misses[rows] + 1, 100)
+        self.misses[rows] = np.where(gone | ~answered, np.minimum(self.misses[rows] + 1, 100), 0)
         history.live[rows] = ~self.gone[rows] | (self.misses[rows] < GONE_CHECKS)
 
 
 def _stated_days(headers: NDArray[Any]) -> Floats:
-    """The time in each Last-Modified header, or NaN. Each distinct date is parsed once."""
-    usual = np.array([header.endswith(" GMT") and len(header) == 29 for header in headers], bool)
+    """The time in each Last-Modified header, or NaN.
+
+    The library parses each distinct day once, and the time of day is added here. Giving it every
+    header was measured to take 12 times as long, 8 s for a million pages.
+    """
     # As in: Sun, 06 Nov 1994 08:49:37 GMT
-    dates = [h[:17] if is_usual else h for h, is_usual in zip(headers, usual.tolist(), strict=True)]
-    seconds = {
-        d: changed_at(f"{d}00:00:00 GMT" if len(d) == 17 else d, math.inf) for d in set(dates)
-    }
-    stated = np.fromiter(map(seconds.__getitem__, dates), float, len(dates))
+    usual = np.array([header.endswith(" GMT") and len(header) == 29 for header in headers], bool)
+    dates = headers.copy()
+    dates[usual] = [f"{header[:17]}00:00:00 GMT" for header in headers[usual]]
+    seconds = {text: date.timestamp() for text in set(dates) if (date := read_date(text))}
+    stated = np.array([seconds.get(text, math.nan) for text in dates])
     letters = np.frombuffer("".join(headers[usual]).encode("ascii", "replace"), np.uint8)
     digits = letters.reshape(-1, 29)[:, [17, 18, 20, 21, 23, 24]] - ord("0")
     stated[usual] += digits @ np.array([36000, 3600, 600, 60, 10, 1])
-    return np.where(np.isinf(stated), np.nan, stated / DAY)
+    return stated / DAY
