@@ -53,7 +53,7 @@ def _folder(name: str, progress: bool) -> Path:
             "It also takes 'multilingual' and 'none'.",
             "model",
         )
-    return hub.cached(name) or hub.download(name, progress)
+    return hub.find(name, progress)
 
 
 class MeanPooled(Embedder):

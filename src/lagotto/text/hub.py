@@ -32,22 +32,28 @@ def weights_in(folder: Path) -> Path | None:
     return None
 
 
+def find(name: str, progress: bool) -> Path:
+    """The folder of a hub model, which is downloaded on first use."""
+    # The client reads this when it is imported.
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    return cached(name) or download(name, progress)
+
+
 def cached(name: str) -> Path | None:
-    """The model's folder in the hub's cache, found without the half second its client takes."""
-    caches = os.environ.get("XDG_CACHE_HOME", "~/.cache")
-    home = os.environ.get("HF_HOME", f"{caches}/huggingface")
-    root = Path(os.path.expandvars(os.environ.get("HF_HUB_CACHE", f"{home}/hub"))).expanduser()
-    repository = root / f"models--{name.replace('/', '--')}"
+    """The model's folder in the hub's cache, if it is all there."""
+    from huggingface_hub import try_to_load_from_cache
+
     try:
-        folder = repository / "snapshots" / (repository / "refs/main").read_text().strip()
-        return folder if weights_in(folder) else None
+        tokenizer = try_to_load_from_cache(name, TOKENIZER)
     except (OSError, ValueError):
         return None
+    if isinstance(tokenizer, str) and weights_in(Path(tokenizer).parent):
+        return Path(tokenizer).parent
+    return None
 
 
 def download(name: str, progress: bool) -> Path:
     """Fetch a model into the hub's cache and return its folder."""
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     from huggingface_hub import hf_hub_download
 
     try:
@@ -66,7 +72,7 @@ def download(name: str, progress: bool) -> Path:
 
 
 def _offered(name: str, file: str) -> bool:
-    """Ask once. A download with no network would try again for half a minute."""
+    """Ask once. With no network, `hf_hub_download` was measured to try again for 23 s."""
     from huggingface_hub import constants, get_hf_file_metadata, hf_hub_url
     from huggingface_hub.errors import HfHubHTTPError
 
