@@ -1,10 +1,10 @@
 """A label file: the user's own answer to which URLs are wanted."""
 
-import csv
 import re
 from pathlib import Path
 
 from lagotto.core.errors import UsageError, unknown
+from lagotto.core.tables import DELIMITERS, delimiter_of, read_rows
 from lagotto.core.textfiles import read_text
 from lagotto.core.urls import normalise
 
@@ -21,11 +21,7 @@ def read_wanted(path: str | Path, label: str | None = None) -> set[str]:
 
     The labels are yes and no, or names, of which `label` picks one with all below it.
     """
-    text = read_text(path, "label file")
-    try:
-        rows = _split([line for line in text.split("\n") if not line.lstrip().startswith("#")])
-    except csv.Error as error:
-        raise UsageError(f"Cannot read the label file {path}: {error}.", "labels") from error
+    rows = _rows(read_text(path, "label file"), f"The label file {path}")
     entries, has_labels = _entries(rows, path)
     names = {name for _, name in entries}
     if names == {""} and (label or has_labels):
@@ -50,15 +46,15 @@ def _under(entries: list[tuple[str, str]], label: str) -> set[str]:
     raise unknown("label", label, {name for _, name in entries}, "label")
 
 
-def _split(lines: list[str]) -> list[Row]:
-    """URLs may hold commas and semicolons, so a separator must show in most rows, or on top."""
-    with_url = [line for line in lines if _URL.search(line)]
+def _rows(text: str, name: str) -> list[Row]:
+    """URLs may hold commas and semicolons, so a delimiter must show on top, or in most rows."""
+    lines = ["" if line.lstrip().startswith("#") else line for line in text.split("\n")]
     heading = next((line for line in lines if re.search(r"(?i)\burl\b", line)), "")
-    for separator in "\t;,|":
-        common = sum(separator in line for line in with_url) > len(with_url) / 2
-        if common or (separator in heading and not _URL.search(heading)):
-            rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-            return [[cell.strip() for cell in row] for row in rows]
+    on_top = "" if _URL.search(heading) else delimiter_of([heading])
+    in_most = delimiter_of([line for line in lines if _URL.search(line)])
+    if on_top or in_most:
+        delimiter = min({on_top, in_most} - {""}, key=DELIMITERS.index)
+        return [cells for _, cells in read_rows(lines, delimiter, name)]
     return [line.strip().strip('"').split(maxsplit=1) for line in lines]
 
 

@@ -1,9 +1,10 @@
-"""Dates in filters, as people write them. A date with no zone is in UTC."""
+"""Dates as people write them in filters, and servers in headers. One with no zone is in UTC."""
 
 import calendar
 import re
 import time
 from datetime import UTC, date, datetime
+from email.utils import parsedate_to_datetime
 from typing import TypeAlias
 
 from lagotto.core.errors import UsageError
@@ -13,6 +14,18 @@ Moment: TypeAlias = str | date | datetime
 
 _PERIOD = re.compile(r"(\d{4})(?:[-/](\d\d?)(?:[-/](\d\d?))?)?")
 _DAY = 86400
+
+
+def http_time(text: str) -> float | None:
+    """The Unix time of a date in a header, a cookie or a feed, or None if it is no date."""
+    try:
+        return unix_time(parsedate_to_datetime(text))
+    except (ValueError, OverflowError, IndexError):
+        return None
+
+
+def unix_time(moment: datetime) -> float:
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
 
 
 def first_moment(value: Moment | None, setting: str) -> float | None:
@@ -36,8 +49,7 @@ def _span(value: Moment, setting: str) -> tuple[float, float]:
         if text[-1:].isalpha() and "-" not in text:
             start = time.time() - parse_duration(text)
         else:
-            moment = datetime.fromisoformat(text)
-            start = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+            start = unix_time(datetime.fromisoformat(text))
     except (ValueError, OverflowError):
         raise UsageError(
             f"--{setting}: {text[:60]!r} is not a date such as 2024-03-31, 2024-03 or 2024, "

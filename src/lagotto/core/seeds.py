@@ -1,6 +1,5 @@
 """Seeds as people type them, and lists of them as editors and spreadsheets save them."""
 
-import csv
 import os
 import re
 from pathlib import Path
@@ -8,6 +7,7 @@ from pathlib import Path
 from lagotto.core import plugins
 from lagotto.core.errors import UsageError
 from lagotto.core.secrets import mask_password
+from lagotto.core.tables import delimiter_of, read_rows
 from lagotto.core.textfiles import read_text
 from lagotto.core.urls import MAX_URL_LENGTH, host_of, hostname_of, normalise
 
@@ -16,6 +16,7 @@ _SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):(?!\d+(?:[/?#]|$))", re.I)
 _BARE_HOST = re.compile(r"(localhost|\[[\da-f:.]+]|[\w-]+(\.[\w-]+)+\.?)(:\d+)?([/?#].*)?", re.I)
 _CELL_EDGE = re.compile(r"""^[^/,;]*([,;])|^[^/]*//[^/,;]*([,;])|["/]([,;])|([,;])["\s]""")
 """A comma or semicolon where no URL would have one."""
+_MOST_HEADINGS = 5
 _PADDING = " \t\r\n\xa0\u200b\ufeff"
 _QUOTES = (('"', '"'), ("'", "'"), ("<", ">"), ("“", "”"), ("‘", "’"))
 
@@ -67,43 +68,55 @@ def _is_address(cell: str) -> bool:
     return bool(found) or (cell.startswith((".", "/", "~")) and os.path.exists(cell))
 
 
-def _cells(line: str, table: str | None) -> list[str]:
-    """A line's cells. A comma may be part of a URL, so it divides only in a table."""
+def _addresses(line: str, delimiter: str, name: str, number: int) -> list[str]:
+    """A line's seeds. A comma may be part of a URL, so it divides only in a table."""
     line = re.sub(r"\s+#(\s.*)?$", "", line)
-    if marks := "\t" * ("\t" in line) + (table or ""):
-        readings = (next(csv.reader([line], delimiter=mark), []) for mark in marks)
-        return next((cells for cells in readings if any(map(_is_address, cells))), [])
-    first, *others = re.split(r"[,;\s]+(?=[\"']?(?:https?|ftp)://)", line)
-    return [cell.rstrip(",;") for cell in (first, *others)]
+    delimiters = f"\t{delimiter}" if "\t" in line else delimiter
+    if not delimiters:
+        cells = re.split(r"[,;\s]+(?=[\"']?(?:https?|ftp)://)", line)
+        return _likeliest([cell.rstrip(",;") for cell in cells])
+    for mark in delimiters:
+        for _, cells in read_rows([line], mark, name, number):
+            if found := _likeliest(cells):
+                return found[:1]
+    return []
 
 
-def _separator(line: str, so_far: str | None) -> str | None:
+def _likeliest(cells: list[str]) -> list[str]:
+    """The cells that are URLs or, if none is, those that are bare hosts or paths."""
+    found = [cell for cell in cells if _is_address(cell)]
+    return [cell for cell in found if "://" in cell] or found
+
+
+def _delimiter(line: str, so_far: str) -> str:
     """What divides a table's cells, as a heading or the first line of seeds shows it."""
     if "://" not in line and not _is_address(line):
-        return next((mark for mark in ";,|" if mark in line), so_far)
-    found = line.count("://") < 2 and _CELL_EDGE.search(line)
-    return so_far or (found[found.lastindex or 0] if found else None)
+        # Tabs are left out, since they divide any line that has them.
+        return delimiter_of([line.replace("\t", " ")]) or so_far
+    edge = line.count("://") < 2 and _CELL_EDGE.search(line)
+    return so_far or (edge[edge.lastindex or 0] if edge else "")
 
 
 def parse_seed_list(text: str, name: str) -> list[str]:
     """One seed a line, or a column of a table. Comments, and headings above it, are skipped."""
     seeds: list[str] = []
-    table, headings = None, 0
+    delimiter, headings = "", 0
     for number, raw in enumerate(text.split("\n"), 1):
         line = raw.strip(_PADDING)
         if not line.strip(",;|\t\"' ") or line.startswith("#"):
             continue
         if not seeds:
-            table = _separator(line, table)
+            delimiter = _delimiter(line, delimiter)
+        found = _addresses(line, delimiter, name, number)
         try:
-            found = [cell for cell in _cells(line, table) if _is_address(cell)]
-            if not found and (seeds or headings >= 5):
+            if found:
+                seeds += map(parse_seed, found)
+            elif seeds or headings >= _MOST_HEADINGS:
                 raise UsageError(f"{mask_password(line[:200])!r} is not a URL.")
-            urls = [cell for cell in found if "://" in cell] or found
-            seeds += map(parse_seed, urls[:1] if table or "\t" in line else urls)
-        except (UsageError, csv.Error) as error:
+            else:
+                headings += 1
+        except UsageError as error:
             raise UsageError(f"{name}, line {number}: {error}", "seeds") from error
-        headings += not found
     if not seeds:
         raise UsageError(f"{name} holds no URL. Write one on each line.", "seeds")
     return seeds

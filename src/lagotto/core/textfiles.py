@@ -17,9 +17,14 @@ _BOMS = (
 
 
 def decode_text(data: bytes) -> str:
-    """Text with plain line ends, from UTF-8, UTF-16, UTF-32 or else Windows-1252."""
+    """Text with plain line ends, from UTF-8, UTF-16, UTF-32 or else Windows-1252.
+
+    charset-normalizer was measured to be wrong on short files, even when held to these encodings:
+    it read 11 of 200 random ASCII passwords as UTF-16.
+    """
     encoding = next((name for bom, name in _BOMS if data.startswith(bom)), "utf-8")
-    if encoding == "utf-8" and (head := data[:200]).count(0) > len(head) // 4:
+    head = data[:200]
+    if encoding == "utf-8" and head.count(0) > len(head) // 4:
         encoding = "utf-16-le" if head[1::2].count(0) > head[::2].count(0) else "utf-16-be"
     try:
         text = data.decode(encoding)

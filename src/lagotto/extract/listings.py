@@ -6,10 +6,11 @@ a DTD is read, which leaves entity bombs and external entities without effect.
 
 import re
 from collections.abc import Iterator
-from datetime import UTC, datetime
+from datetime import datetime
 from html import unescape
 from itertools import islice
 
+from lagotto.core.dates import http_time, unix_time
 from lagotto.core.records import Document, Link, Role
 from lagotto.core.urls import normalise
 from lagotto.extract.charsets import to_text
@@ -69,13 +70,7 @@ def parse_date(text: str) -> float | None:
     if re.fullmatch(r"\d{4}(-\d\d)?", text):
         text = (text + "-01-01")[:10]
     try:
-        if text[:4].isdigit():
-            moment = datetime.fromisoformat(text)
-        else:
-            from email.utils import parsedate_to_datetime
-
-            moment = parsedate_to_datetime(text)
-        return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+        return unix_time(datetime.fromisoformat(text)) if text[:4].isdigit() else http_time(text)
     except (ValueError, OverflowError):
         return None
 

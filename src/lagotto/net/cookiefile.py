@@ -1,4 +1,8 @@
-"""The cookies.txt format of Netscape, curl, wget and browser extensions."""
+"""The cookies.txt format of Netscape, curl, wget and browser extensions.
+
+http.cookiejar's reader was tried. It refuses a file with spaces for tabs, a header row or no
+opening comment, and its errors quote the line, which holds a secret.
+"""
 
 import math
 import re

@@ -2,11 +2,12 @@
 
 import re
 from datetime import UTC, datetime
-from email.utils import format_datetime, parsedate_to_datetime
+from email.utils import format_datetime
 from http import HTTPStatus
 
 import pycurl
 
+from lagotto.core.dates import http_time
 from lagotto.core.records import Headers, Response
 from lagotto.net.listing import LISTING_TYPE, set_listing
 from lagotto.net.transfer import Transfer
@@ -115,10 +116,7 @@ class FtpTransfer(Transfer):
 
     def _modified_since(self) -> int:
         dates = [v for name, v in self.request.headers if name.lower() == "if-modified-since"]
-        try:
-            return int(parsedate_to_datetime(dates[0]).timestamp())
-        except (IndexError, ValueError):
-            return 0
+        return int(http_time(dates[0]) or 0) if dates else 0
 
     def _facts(self) -> Headers:
         """A file's headers. Both MDTM and SIZE answer with 213, and only a time has 14 digits."""

@@ -1,8 +1,8 @@
 """How long to leave a host alone between requests."""
 
 import math
-from email.utils import mktime_tz, parsedate_tz
 
+from lagotto.core.dates import http_time
 from lagotto.core.records import Response
 
 LONGEST_BACK_OFF = 30.0
@@ -18,16 +18,9 @@ def retry_after(response: Response) -> float:
         seconds = float(value)
     except ValueError:
         # The server's own Date is the right clock for its dates, however wrong it is.
-        until, sent = _timestamp(value), _timestamp(response.header("date"))
+        until, sent = http_time(value), http_time(response.header("date"))
         seconds = until - (sent or response.fetched_at) if until else 0.0
     return min(seconds, LONGEST_WAIT) if seconds > 0 else 0.0
-
-
-def _timestamp(date: str) -> float | None:
-    try:
-        return mktime_tz(parsed) if (parsed := parsedate_tz(date)) else None
-    except (ValueError, OverflowError):
-        return None
 
 
 def is_failure(response: Response) -> bool:

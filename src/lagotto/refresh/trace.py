@@ -1,6 +1,5 @@
 """Traces: when each page of a site was added, changed and deleted."""
 
-import csv
 import io
 import math
 import re
@@ -12,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lagotto.core.errors import UsageError
+from lagotto.core.tables import delimiter_of, read_rows
 from lagotto.refresh.policies.arrays import DAY, Floats, Ints
 
 COLUMNS = ("path", "event", "unix_time")
@@ -107,7 +107,9 @@ def poisson_trace(rates: Floats, days: int, seed: int = 0) -> Trace:
 
 
 def _events(text: str, name: str) -> Iterator[_Event]:
-    rows = _rows(text, name)
+    headings = re.findall(r"^.*unix.time.*", text[:10_000], re.IGNORECASE | re.MULTILINE)
+    heading = headings[0] if headings else text[:1000]
+    rows = read_rows(io.StringIO(text), delimiter_of([heading.strip()]) or "\t", name)
     header: list[str] = []
     for _, cells in islice(rows, _MOST_TITLE_ROWS):
         header = [re.sub(r"[\s-]+", "_", cell.lower()) for cell in cells]
@@ -128,19 +130,6 @@ def _events(text: str, name: str) -> Iterator[_Event]:
             raise UsageError(f"{place}: unix_time must be in seconds, not in milliseconds.")
         size = _number(row, "size_bytes", place) if row.get("size_bytes") else USUAL_SIZE
         yield _Event(time, line, row["path"], kind, size)
-
-
-def _rows(text: str, name: str) -> Iterator[tuple[int, list[str]]]:
-    """The rows that hold something, whether tabs, commas or semicolons divide the cells."""
-    header = re.search(r"^.*unix.time.*", text[:10_000], re.IGNORECASE | re.MULTILINE)
-    delimiter = max("\t,;", key=(header[0] if header else text[:1000]).count)
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-    try:
-        for row in reader:
-            if any(cells := [cell.strip() for cell in row]):
-                yield reader.line_num, cells
-    except csv.Error as error:
-        raise UsageError(f"{name}, line {reader.line_num}: {error}.") from error
 
 
 def _number(row: dict[str, str], column: str, place: str) -> float:
