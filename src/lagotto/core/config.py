@@ -23,7 +23,8 @@ def parse_config(text: str, name: str) -> dict[str, Any]:
     for key, value in values.items():
         if isinstance(value, dict):
             values[key] = [f"{left}={right}" for left, right in value.items()]
-    if isinstance(seeds := values.get("seeds", []), str):
+    seeds = values.get("seeds", [])
+    if isinstance(seeds, str):
         values["seeds"] = [seeds]
     elif not isinstance(seeds, list) or not all(isinstance(seed, str) for seed in seeds):
         raise UsageError(f"{name}: seeds must be a list of URLs in quotes.", "seeds")

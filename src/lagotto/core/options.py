@@ -47,7 +47,8 @@ def text(value: object) -> str:
 
 
 def header_text(value: object) -> str:
-    if not (line := text(value)).isprintable() or not line.isascii():
+    line = text(value)
+    if not line.isprintable() or not line.isascii():
         raise UsageError(f"{value!r} goes into a header, so it must be one line of ASCII.")
     return line
 
@@ -108,7 +109,8 @@ def regex(value: object) -> str:
 
 
 def pattern(value: object) -> str:
-    compile_pattern(found := text(value))
+    found = text(value)
+    compile_pattern(found)
     if not found.startswith(("re:", "*")) and "://" not in found and "*" not in found[:6]:
         raise UsageError(
             f"{found!r} can never match, since a pattern covers the whole URL. "
@@ -125,7 +127,8 @@ def networks(value: object) -> list[str]:
 
 
 def secret(value: object) -> str:
-    if not secrets.is_reference(name := text(value)):
+    name = text(value)
+    if not secrets.is_reference(name):
         raise UsageError("a secret is never typed in. Name its place: env:VARIABLE or file:PATH.")
     return f"file:{path(name[5:])}" if name.startswith("file:") else name
 
@@ -147,7 +150,8 @@ def text_or_secret(value: object) -> str:
 
 
 def proxy(value: object) -> str:
-    if secrets.is_reference(url := text(value)):
+    url = text(value)
+    if secrets.is_reference(url):
         return secret(url)
     url = url if "://" in url else f"http://{url}"
     if not re.fullmatch(r"(https?|socks4a?|socks5h?)://\S*[^\s/]/?", url):

@@ -120,8 +120,10 @@ class _Page:
         for node in self._named(*_FALLBACKS):
             if node.tag != "noscript" or _asks_for_scripts(node):
                 node.decompose(recursive=False)
-        if not self._marked and _is_long(text := body.text_lexbor()):
-            return text
+        if not self._marked:
+            text = body.text_lexbor()
+            if _is_long(text):
+                return text
         self.mark()
         for node in reversed(self._tree.tags("pre")[:5_000]):
             keep_lines(node)
@@ -239,4 +241,5 @@ def _names_page(title: LexborNode) -> bool:
 
 
 def _asks_for_scripts(noscript: LexborNode) -> bool:
-    return len(text := noscript.text_lexbor()) < 400 and "javascript" in text.lower()
+    text = noscript.text_lexbor()
+    return len(text) < 400 and "javascript" in text.lower()

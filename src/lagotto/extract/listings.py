@@ -198,4 +198,5 @@ def _tags(text: str) -> Iterator[tuple[str, str, str, str, str]]:
     for token in islice(_TOKEN.finditer(text), MAX_TAGS):
         closing, prefix, name, attributes, content = token.groups("")
         if name:
-            yield closing, prefix, name.lower(), attributes, content * (token.end() < len(text))
+            cut_off = token.end() == len(text)
+            yield closing, prefix, name.lower(), attributes, "" if cut_off else content

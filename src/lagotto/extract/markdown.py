@@ -36,7 +36,8 @@ def _main_part(tree: LexborHTMLParser, body: LexborNode) -> LexborNode:
             node.decompose(recursive=False)
     total = _weight(body)
     for selector in _MAIN:
-        if len(found := tree.css(selector)) == 1 and 4 * _weight(found[0]) >= total:
+        found = tree.css(selector)
+        if len(found) == 1 and 4 * _weight(found[0]) >= total:
             return found[0]
     return body
 

@@ -79,7 +79,8 @@ def _is_tidy(html: bytes) -> bool:
     """Whether a large page is shallow and closes its formatting, in a fifth of the tamer's time."""
     if html.count(b"<") > MAX_ELEMENTS:
         return False
-    names = _TAG_NAME.findall((html := html.lower()) + b"<%b>" % _LAST)
+    html = html.lower()
+    names = _TAG_NAME.findall(html + b"<%b>" % _LAST)
     if names[-1:] != [_LAST] or _LAST in html or names.count(b"html") + names.count(b"body") > 2:
         return False
     ends = {name: b"/" + name for name in set(names) - _NEVER_NEST if name[:1].isalpha()}
@@ -89,16 +90,19 @@ def _is_tidy(html: bytes) -> bool:
     for name in names:
         if end := ends.get(name):
             due.append(end)
-            unclosed += end in formatting
+            if end in formatting:
+                unclosed += 1
             if len(due) > _SHALLOW or unclosed > _FEW_UNCLOSED:
                 return False
         elif name == due[-1]:
-            unclosed -= due.pop() in formatting
+            if due.pop() in formatting:
+                unclosed -= 1
         elif name and name not in _NEVER_NEST and name in due:
             while (end := due.pop()) != name:
                 if end in formatting:
                     return False
-            unclosed -= end in formatting
+            if end in formatting:
+                unclosed -= 1
         copies += unclosed
     return len(names) + copies <= MAX_ELEMENTS
 
@@ -121,7 +125,9 @@ class _Tamer:
             position = token.end()
             closing, name, attributes = token.groups(b"")
             name = name.lower()
-            elements, tokens = elements + (not closing), tokens + 1
+            tokens += 1
+            if not closing:
+                elements += 1
             if elements + self._copies > MAX_ELEMENTS or tokens > 2 * MAX_ELEMENTS:
                 problem = problem or f"it has more than {MAX_ELEMENTS:,} elements"
                 html = html[: token.start()]

@@ -115,7 +115,8 @@ def _is_present(moment: str, when: float) -> bool:
         # more likely an opening hour.
         minutes = int(clock[1]) + int(clock[2] or 0) / 60
         return (bool(clock[2]) or minutes % 15 != 0) and (when / 60 - minutes + 1) % 30 < 3
-    if len(digits := moment.partition(".")[0]) >= 10 and digits.isdigit():
+    digits = moment.partition(".")[0]
+    if len(digits) >= 10 and digits.isdigit():
         return abs(int(digits[:10]) - when) < 2 * _HALF_DAY
     if clock and not _is_present(f"0{clock[0]}", when):
         return False

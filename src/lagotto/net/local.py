@@ -116,7 +116,9 @@ class FolderFetcher(Fetcher):
                 return self._serve_file(request, index, "text/html")
         response = _answer(request, 200)
         shown = [entry for entry in path.iterdir() if not entry.name.startswith(".")]
-        set_listing(response, [os.fsencode(e.name) + b"/" * os.path.isdir(e) for e in shown])
+        set_listing(
+            response, [os.fsencode(e.name + "/" if os.path.isdir(e) else e.name) for e in shown]
+        )
         return response
 
     def _serve_file(self, request: Request, path: Path, content_type: str) -> Response:

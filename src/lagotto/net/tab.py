@@ -184,7 +184,8 @@ class _Showing:
         if not self._opened or request.resource_type not in _FETCHED_KINDS:
             return None
         if (key := (request.method, request.url)) not in self._loads:
-            self._per_path[path := request.url.partition("?")[0]] += 1
+            path = request.url.partition("?")[0]
+            self._per_path[path] += 1
             if len(self._loads) >= MAX_REQUESTS or self._per_path[path] > MAX_REQUESTS_PER_PATH:
                 return None
             self._last_request = time.monotonic()

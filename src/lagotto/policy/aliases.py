@@ -26,9 +26,11 @@ class Aliases:
 
     def fetched_twin(self, url: str) -> str:
         """The twin origin, if the same path has been fetched from it."""
-        if self.twins and (twin := self.twins.get(origin := origin_of(url))):
-            return twin if hash(twin + url[len(origin) :]) in self._content else ""
-        return ""
+        if not self.twins:
+            return ""
+        origin = origin_of(url)
+        twin = self.twins.get(origin)
+        return twin if twin and hash(twin + url[len(origin) :]) in self._content else ""
 
     def observe(self, url: str, origin: str, content: int, barren: bool) -> None:
         self._content.put(hash(url), content)

@@ -99,8 +99,11 @@ class Searcher:
 
     def learn(self, query: Query, new_pages: int) -> None:
         record = self.records[query.name]
-        record.hits += new_pages > 0
-        record.misses_in_a_row = 0 if new_pages else record.misses_in_a_row + 1
+        if new_pages:
+            record.hits += 1
+            record.misses_in_a_row = 0
+        else:
+            record.misses_in_a_row += 1
         record.needs_words |= not record.hits and record.misses_in_a_row >= _BLANK_TRIES
         box = self.form.text_box
         if box and query.name == box.name and new_pages > self.best_gain:

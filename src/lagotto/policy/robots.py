@@ -131,7 +131,8 @@ def _respell(path: str) -> str:
 
 
 def _spelling(found: re.Match[str]) -> str:
-    if len(text := found[0]) == 1:
+    text = found[0]
+    if len(text) == 1:
         return "".join(f"%{byte:02X}" for byte in text.encode(errors="replace"))
     character = chr(int(text[1:], 16))
     return character if character in _SAME_ESCAPED else text.upper()

@@ -185,7 +185,7 @@ def _stated_days(headers: NDArray[Any]) -> Floats:
     dates = headers.copy()
     dates[usual] = [f"{header[:17]}00:00:00 GMT" for header in headers[usual]]
     seconds = {text: date.timestamp() for text in set(dates) if (date := read_date(text))}
-    stated = np.array([seconds.get(text, math.nan) for text in dates])
+    stated: Floats = np.array([seconds.get(text, math.nan) for text in dates])
     letters = np.frombuffer("".join(headers[usual]).encode("ascii", "replace"), np.uint8)
     digits = letters.reshape(-1, 29)[:, [17, 18, 20, 21, 23, 24]] - ord("0")
     stated[usual] += digits @ np.array([36000, 3600, 600, 60, 10, 1])

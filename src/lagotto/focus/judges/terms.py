@@ -62,7 +62,8 @@ class Spellings:
     def note(self, text: str) -> None:
         if len(self._words) < _MOST_SPELLINGS:
             for word in filter(str.isalnum, _words(text)):
-                if len(terms := _stemmed(word)) == 1:
+                terms = _stemmed(word)
+                if len(terms) == 1:
                     self._words.setdefault(terms[0], word)
 
     def known(self) -> Terms:

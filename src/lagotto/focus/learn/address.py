@@ -39,11 +39,12 @@ class Address:
 
     def shape(self) -> str:
         """The URL's pattern, such as /*/*/a9.html."""
-        name = "a" * bool(_LETTER.search(self.name)) + "9" * bool(_DIGIT.search(self.name))
+        folders = "*/" * min(len(self.folders), _DEEPEST)
+        letters = "a" if _LETTER.search(self.name) else ""
+        digits = "9" if _DIGIT.search(self.name) else ""
         extension = f".{self.extension.lower()}" if self.extension else ""
-        return (
-            f"/{'*/' * min(len(self.folders), _DEEPEST)}{name}{extension}{'?' * bool(self.query)}"
-        )
+        query = "?" if self.query else ""
+        return f"/{folders}{letters}{digits}{extension}{query}"
 
     def seen_from(self, page: "Address") -> str:
         """Which way a link to this address leads."""

@@ -69,5 +69,5 @@ def _fair_shares(tree: Tree) -> list[float]:
     """Each category's share, when every level splits its own evenly among its children."""
     listed = {category.path for category in tree}
     children = Counter(path.rpartition("/")[0] for path in tree.paths)
-    claims = {path: children[path] + (path in listed) for path in ["", *tree.paths]}
+    claims = children + Counter(listed)
     return [1 / float(np.prod([float(claims[p]) for p in ["", *lineage(c.path)]])) for c in tree]

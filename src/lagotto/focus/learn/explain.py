@@ -57,7 +57,7 @@ def explain(model: LinkModel, candidate: Candidate) -> list[str]:
 
 def _best(model: LinkModel, keys: n.Keys, labels: list[str]) -> list[str]:
     fetches, worth = model.yields.read(keys)
-    lifts = lift(fetches, worth, min(model.fortune.usual, 0.2))
+    lifts = lift(fetches, worth, min(model.harvest_rate.usual, 0.2))
     strength = lifts * np.log1p(worth) * (fetches >= _WELL_KNOWN)
     return [
         f"{labels[row]} ({worth[row] / fetches[row]:.0%})"

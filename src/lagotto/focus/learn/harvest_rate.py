@@ -11,7 +11,7 @@ _HOT = 0.3
 _FETCHES, _MEAN, _FINDS, _USUAL, _HEAT = range(5)
 
 
-class Fortune:
+class HarvestRate:
     """`usual` and `heat` change only on `settle`, so scores stay comparable in between."""
 
     def __init__(self, floor: float) -> None:
@@ -42,7 +42,8 @@ class Fortune:
         figures[_FETCHES] += weight
         surplus = weight * (worth - self.mean) if weight else worth
         figures[_MEAN] += surplus / min(figures[_FETCHES] + 3, _LONG)
-        figures[_FINDS] += weight * ((worth > 0.5) - figures[_FINDS]) / _SHORT
+        found = 1.0 if worth > 0.5 else 0.0
+        figures[_FINDS] += weight * (found - figures[_FINDS]) / _SHORT
 
     def take_mean(self, figures: NDArray[Any]) -> None:
         """Measure yields by the mean in another's figures."""

@@ -12,7 +12,7 @@ from lagotto.focus.judges.terms import Spellings
 from lagotto.focus.learn import notes as n
 from lagotto.focus.learn import signals
 from lagotto.focus.learn.goal import Goal
-from lagotto.focus.learn.harvest_rate import Fortune
+from lagotto.focus.learn.harvest_rate import HarvestRate
 from lagotto.focus.learn.names import Names
 from lagotto.focus.learn.ranker import Floats, logistic
 from lagotto.focus.learn.variety import Variety
@@ -21,6 +21,8 @@ from lagotto.focus.learn.yields import Yields
 _SUBJECT_FLOOR, _HUNT_FLOOR = 0.15, 0.012
 _BORROWED_FETCHES = 5.0
 """The most that a group counts for, when it comes from a crawl that was after something else."""
+_HARVEST_RATE = "fortune"
+"""The name under which format 1 stores it."""
 
 
 class LinkModel:
@@ -28,17 +30,17 @@ class LinkModel:
         self.goal = goal
         self.yields, self.words, self.spellings = Yields(), WordContrast(), Spellings()
         self.ranker = signals.new_ranker(goal.has_subject)
-        self.fortune = Fortune(_SUBJECT_FLOOR if goal.has_subject else _HUNT_FLOOR)
+        self.harvest_rate = HarvestRate(_SUBJECT_FLOOR if goal.has_subject else _HUNT_FLOOR)
         self.variety = Variety()
         self.names: Names | None = None
         self.led = False
         """Whether a cluster's trainer fits the ranker."""
 
     def signals(self, notes: n.Notes, ids: list[int]) -> Floats:
-        words, fortune = notes["words"], self.fortune
+        words, harvest_rate = notes["words"], self.harvest_rate
         asked, vocabulary = self.goal.asked[words], self.words.weights(words)
-        rows = signals.measure(notes, self.yields, fortune.usual, asked, vocabulary)
-        signals.temper(rows, fortune.heat)
+        rows = signals.measure(notes, self.yields, harvest_rate.usual, asked, vocabulary)
+        signals.temper(rows, harvest_rate.heat)
         if self.names:
             rows[:, signals.GUESS] = self.names.guess(ids, rows[:, signals.GUESS])
         return rows
@@ -67,15 +69,15 @@ class LinkModel:
             self.yields.count(keys, worth, weight)
         else:
             self.yields.credit(keys, worth)
-        self.fortune.count(worth, weight)
+        self.harvest_rate.count(worth, weight)
 
     def refresh(self, wanted_pages: Floats | None = None) -> None:
         """Score from now on with all that has been learned, and with the wanted pages' meaning."""
-        self.fortune.settle()
+        self.harvest_rate.settle()
         if not self.led:
             self.ranker.fit()
         if self.names and self.goal.model and self.names.model == self.goal.model.name:
-            self.names.refresh(self.fortune.heat, self.goal.gist, wanted_pages)
+            self.names.refresh(self.harvest_rate.heat, self.goal.gist, wanted_pages)
 
     def state(self) -> dict[str, NDArray[Any]]:
         return {
@@ -102,7 +104,7 @@ class LinkModel:
             self.ranker.lean_on(state["ranker.weights"])
         if same_goal and state["words.pages"].sum() > self.words.pages.sum():
             if not self.words.pages.any():
-                restore({"fortune": self.fortune}, state)
+                restore({_HARVEST_RATE: self.harvest_rate}, state)
             restore({"words": self.words}, state)
             if "names.model" in state and not self.names:
                 self.names = Names.restored(state, with_links=False)
@@ -110,13 +112,13 @@ class LinkModel:
     def follow(self, state: Arrays) -> None:
         """Score as a cluster's trainer does, so that all its workers' scores can be compared."""
         self.borrow(state, same_goal=True)
-        self.fortune.take_mean(state["fortune.figures"])
+        self.harvest_rate.take_mean(state[f"{_HARVEST_RATE}.figures"])
         self.ranker.weights[:] = self.ranker.prior
         self.led = True
 
     def _parts(self) -> dict[str, Part]:
         parts: dict[str, Part] = {
-            "fortune": self.fortune,
+            _HARVEST_RATE: self.harvest_rate,
             "ranker": self.ranker,
             "variety": self.variety,
             "words": self.words,

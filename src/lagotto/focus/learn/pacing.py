@@ -1,6 +1,7 @@
 """When to score the frontier again, and when to leave a connection idle. Both go by counts."""
 
 from collections import Counter
+from enum import Enum, auto
 
 from lagotto.core.protocols import Stale
 from lagotto.core.settings import Settings
@@ -34,9 +35,8 @@ class Rescoring:
         self._queued[host] -= 1
         allowance = _STEADY + _EAGER / (self.pages + 150)
         self._credit += allowance
-        self._host_credit[host] = self._host_credit.get(host, 0) + allowance * (
-            4 if surprise else 1
-        )
+        earned = 4 * allowance if surprise else allowance
+        self._host_credit[host] = self._host_credit.get(host, 0) + earned
         self._host = host
 
     def due(self, in_memory: int) -> Stale:
@@ -65,6 +65,26 @@ class Rescoring:
         return self._queued[host] > max(_STEADY, 0.8 * in_memory)
 
 
+class Waiting(Enum):
+    """What it costs a crawl to leave a connection idle."""
+
+    BRIEF = auto()
+    """Little: with no delay, a busy host is soon free."""
+    AFFORDABLE = auto()
+    """Time, while it is pages or bytes that are short."""
+    WASTEFUL = auto()
+    """Time, which with a delay and no budget is what is short."""
+
+
+def _waiting(settings: Settings, shared: bool) -> Waiting:
+    if not settings.delay:
+        # No wait is brief in a shared crawl, since news of other workers comes once a second.
+        return Waiting.AFFORDABLE if shared else Waiting.BRIEF
+    if settings.max_pages or settings.max_bytes or settings.give_up_after:
+        return Waiting.AFFORDABLE
+    return Waiting.WASTEFUL
+
+
 class Patience:
     """Lets idle connections take worse links, while that gives up little of the harvest.
 
@@ -75,24 +95,26 @@ class Patience:
     """
 
     def __init__(self, settings: Settings, shared: bool) -> None:
-        """In a `shared` crawl no wait is brief, since news of other workers comes once a second."""
-        counted = settings.max_pages or settings.max_bytes or settings.give_up_after
-        # With a delay and no budget, it is time that is short, and waiting wastes it.
-        self._hurried = bool(settings.delay) and not counted
+        self._waiting = _waiting(settings, shared)
         self._pages = (settings.max_pages or 0) if settings.delay else 0
-        self._brief = not (settings.delay or shared)
         self._regret = self._allowance = 0.0
 
     def fetched(self) -> None:
         self._pages += 1
         length = self._pages / (self._pages + _LONG_CRAWL)
-        length *= length if self._brief else 1
-        self._regret = _HURRIED_REGRET if self._hurried else _MOST_REGRET * length
+        match self._waiting:
+            case Waiting.BRIEF:
+                self._regret = _MOST_REGRET * (length * length)
+            case Waiting.AFFORDABLE:
+                self._regret = _MOST_REGRET * length
+            case Waiting.WASTEFUL:
+                self._regret = _HURRIED_REGRET
         self._allowance = min(self._allowance + self._regret, _MOST_SAVED)
 
     def waits(self, busy: float, ready: float) -> bool:
         loss = 1 - ready / busy if busy > max(ready, 0) else 0.0
-        if loss <= (0 if self._brief else _UNNOTICED) + min(self._regret, _MOST_REGRET):
+        unnoticed = 0 if self._waiting is Waiting.BRIEF else _UNNOTICED
+        if loss <= unnoticed + min(self._regret, _MOST_REGRET):
             return False
         if loss > self._allowance:
             return True

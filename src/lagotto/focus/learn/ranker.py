@@ -39,7 +39,8 @@ class Ranker:
 
     def remember(self, signals: Floats, worth: float, weight: float) -> int:
         """Keep a fetch for the next fit, and return its number."""
-        case = self.cases[(number := self.count) % MEMORY]
+        number = self.count
+        case = self.cases[number % MEMORY]
         case[:-2], case[-2:] = signals, (worth, weight)
         self._count += 1
         return number

@@ -13,13 +13,13 @@ from lagotto.focus.judges.terms import terms_of
 from lagotto.focus.learn import explain
 from lagotto.focus.learn import notes as n
 from lagotto.focus.learn.address import Address
+from lagotto.focus.learn.annotator import Annotator, positions_of
 from lagotto.focus.learn.goal import Goal
 from lagotto.focus.learn.lessons import Outbox, study
 from lagotto.focus.learn.model import LinkModel
 from lagotto.focus.learn.names import embed_names
 from lagotto.focus.learn.pacing import Patience, Rescoring
-from lagotto.focus.learn.survey import Survey, positions_of
-from lagotto.focus.learn.trail import Step, Trail
+from lagotto.focus.learn.trail import Trail, TrailEntry
 
 _HALF_REWARD = 8.0
 """A page that links to this many new target files earns half the reward of a relevant one."""
@@ -40,7 +40,7 @@ class Learn(Strategy):
     def __init__(self, brief: Brief, judge: Judge | None) -> None:
         self._goal, self._judge = Goal(brief), judge
         self._model, self._trail = LinkModel(self._goal), Trail()
-        self._survey = Survey(self._model, self._trail)
+        self._annotator = Annotator(self._model, self._trail)
         self._rescoring, self._patience = Rescoring(), Patience(brief.settings, brief.shared)
         self._places = explain.Places()
         self._outbox = Outbox(self._model) if brief.shared else None
@@ -59,7 +59,7 @@ class Learn(Strategy):
             reward = self._learn_link(visit, note, len(files))
             leaning = self._learn_words(visit, files, reward)
         if links:
-            self._survey.annotate(visit, links, note[0], reward, leaning)
+            self._annotator.annotate(visit, links, note[0], reward, leaning)
         new_hosts = [sighting.candidate.host for sighting in links if sighting.new]
         surprise = reward > self._goal.least_find > 3 * visit.candidate.score
         self._rescoring.fetched(visit.candidate.host, new_hosts, surprise)
@@ -85,9 +85,9 @@ class Learn(Strategy):
 
     def relabel(self, visit: Visit) -> None:
         model, reward = self._model, visit.verdict.relevance
-        if step := self._trail.get(visit.id):
-            step.relevance = reward
-            self._reassess(step)
+        if entry := self._trail.get(visit.id):
+            entry.relevance = reward
+            self._reassess(entry)
         note = n.read_notes([visit.candidate])[0]
         self._count(n.keys_of(note), reward, _LABEL)
         model.words.add(opening_of(visit.document).terms, reward > 0.5, _LABEL)
@@ -157,14 +157,16 @@ class Learn(Strategy):
         self._count(keys, reward, 1.0)
         model.variety.fetched(note, reward > self._goal.least_find)
         if model.names and vector is not None:
-            model.names.learn(vector, reward - model.fortune.mean)
+            model.names.learn(vector, reward - model.harvest_rate.mean)
             model.names.like(vector, reward**2)
         if branches := self._goal.branches:
             found = () if visit.duplicate else visit.verdict.categories
             branches.fetched(note[0], branches.of(found))
-        step = Step(note.tobytes(), candidate.parent or 0, case, relevance, files, reward, reward)
-        self._trail.add(visit.id, step)
-        self._pass_back(step, reward)
+        entry = TrailEntry(
+            note.tobytes(), candidate.parent or 0, case, relevance, files, reward, reward
+        )
+        self._trail.add(visit.id, entry)
+        self._pass_back(entry, reward)
         return reward
 
     def _learn_words(self, visit: Visit, files: Sequence[Sighting], reward: float) -> float:
@@ -177,7 +179,8 @@ class Learn(Strategy):
             terms = np.union1d(terms, terms_of(" ".join(s.link.anchor for s in files[:20])))
         if not visit.duplicate:
             wanted = bool(files) or reward > 0.5
-            words.add(terms, wanted, weight := 1.0 if files else abs(2 * reward - 1))
+            weight = 1.0 if files else abs(2 * reward - 1)
+            words.add(terms, wanted, weight)
             if self._outbox:
                 self._outbox.add_words(terms, wanted, weight)
             if wanted:
@@ -189,31 +192,31 @@ class Learn(Strategy):
 
     def _confirm(self, visit: Visit) -> None:
         """Take back the reward for a link to a target file that turned out to be none."""
-        step = self._trail.get(visit.candidate.parent or 0)
-        if step and step.files and (visit.duplicate or not visit.verdict.relevant):
-            step.files -= 1
-            self._reassess(step)
+        entry = self._trail.get(visit.candidate.parent or 0)
+        if entry and entry.files and (visit.duplicate or not visit.verdict.relevant):
+            entry.files -= 1
+            self._reassess(entry)
 
-    def _reassess(self, step: Step) -> None:
-        step.reward = _reward(step.relevance, step.files)
-        self._pass_back(step, self._revalue(step))
+    def _reassess(self, entry: TrailEntry) -> None:
+        entry.reward = _reward(entry.relevance, entry.files)
+        self._pass_back(entry, self._revalue(entry))
 
-    def _pass_back(self, step: Step, gain: float) -> None:
+    def _pass_back(self, entry: TrailEntry, gain: float) -> None:
         """Share what a page has gained in worth with the pages on the path to it."""
-        for earlier in self._trail.path_back(step, _STEPS_BACK):
+        for earlier in self._trail.path_back(entry, _STEPS_BACK):
             if abs(gain) < _LEAST_GAIN:
                 return
-            discount = _DISCOUNT if earlier.site == step.site else _DISCOUNT_ABROAD
+            discount = _DISCOUNT if earlier.site == entry.site else _DISCOUNT_ABROAD
             earlier.beyond = max(0.0, earlier.beyond + discount * gain)
-            step, gain = earlier, self._revalue(earlier)
+            entry, gain = earlier, self._revalue(earlier)
 
-    def _revalue(self, step: Step) -> float:
+    def _revalue(self, entry: TrailEntry) -> float:
         """Bring a page's worth up to date, and return what it has gained."""
         most = _MOST_BEYOND_SUBJECT if self._goal.has_subject else _MOST_BEYOND_HUNT
-        worth = step.reward + (1 - step.reward) * most * math.tanh(step.beyond / most)
-        gain, step.worth = worth - step.worth, worth
-        self._count(step.keys, gain, 0.0)
-        self._model.ranker.correct(step.case, worth)
+        worth = entry.reward + (1 - entry.reward) * most * math.tanh(entry.beyond / most)
+        gain, entry.worth = worth - entry.worth, worth
+        self._count(entry.keys, gain, 0.0)
+        self._model.ranker.correct(entry.case, worth)
         return gain
 
     def _count(self, keys: n.Keys, worth: float, weight: float) -> None:

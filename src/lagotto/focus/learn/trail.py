@@ -27,7 +27,7 @@ _STORED = np.dtype(
 
 
 @dataclass(slots=True)
-class Step:
+class TrailEntry:
     note: bytes
     parent: int
     case: int
@@ -51,17 +51,18 @@ class Step:
         return self.note[:4]
 
 
-class Trail(OrderedDict[int, Step]):
-    def add(self, page: int, step: Step) -> None:
-        self[page] = step
+class Trail(OrderedDict[int, TrailEntry]):
+    def add(self, page: int, entry: TrailEntry) -> None:
+        self[page] = entry
         if len(self) > _LENGTH:
             self.popitem(last=False)
 
-    def path_back(self, step: Step, most: int) -> Iterator[Step]:
+    def path_back(self, entry: TrailEntry, most: int) -> Iterator[TrailEntry]:
         for _ in range(most):
-            if (parent := self.get(step.parent)) is None:
+            if (parent := self.get(entry.parent)) is None:
                 return
-            yield (step := parent)
+            yield parent
+            entry = parent
 
     def state(self) -> NDArray[Any]:
         rows = [
@@ -71,4 +72,4 @@ class Trail(OrderedDict[int, Step]):
         return np.array(rows, _STORED)
 
     def load(self, rows: NDArray[Any]) -> None:
-        self.update((page, Step(*fields)) for page, *fields in rows.tolist())
+        self.update((page, TrailEntry(*fields)) for page, *fields in rows.tolist())

@@ -31,7 +31,8 @@ class Yields:
     def count(self, keys: Keys, worth: float, weight: float = 1.0) -> None:
         """Record a fetch of a link that is in these groups."""
         keys = keys[keys > 0]
-        rows = self._rows.take(slots := _slots(keys))
+        slots = _slots(keys)
+        rows = self._rows.take(slots)
         own = rows["key"] == keys
         # A busy group is worn down by those that want its slot, before it gives way.
         held = ~own & (rows["fetches"] > _ESTABLISHED)

@@ -64,7 +64,8 @@ class ContextGraph(Focused):
         if candidate.id not in self._pages:
             first = [] if candidate.parent is None else [candidate.parent]
             self._pages[candidate.id] = Page(backlinks=first)
-        if len(backlinks := self._pages[candidate.id].backlinks) < MAX_BACKLINKS:
+        backlinks = self._pages[candidate.id].backlinks
+        if len(backlinks) < MAX_BACKLINKS:
             backlinks.append(source)
 
     def _connect(self, visit: Visit) -> int:

@@ -22,7 +22,7 @@ TOPIC_WEIGHT = 0.3
 STEPS_BACK = 4
 
 
-class Step(NamedTuple):
+class Transition(NamedTuple):
     words: list[str]
     reward: float
     parent: int | None
@@ -38,22 +38,22 @@ class QLearning(Focused):
         self._weights = TermTable()
         self._weights.add(terms(brief.settings.topic or ""), TOPIC_WEIGHT)
         self._seed = brief.settings.random_seed
-        self._steps: Recent[Step] = Recent()
+        self._transitions: Recent[Transition] = Recent()
         self._rescoring = Rescoring()
 
     def observe(self, visit: Visit, sightings: Sequence[Sighting]) -> None:
         links = [sighting for sighting in sightings if not sighting.target]
         future = self._note(links)
-        step = Step(
+        transition = Transition(
             notes.words(visit.candidate), relevance(visit, sightings), visit.candidate.parent
         )
-        self._steps[visit.id] = step
+        self._transitions[visit.id] = transition
         # Replaying the path backwards carries a find to the links before it at once.
         for _ in range(STEPS_BACK if is_find(visit, sightings) else 1):
-            future = self._update(step, future)
-            if step.parent is None or step.parent not in self._steps:
+            future = self._update(transition, future)
+            if transition.parent is None or transition.parent not in self._transitions:
                 break
-            step = self._steps[step.parent]
+            transition = self._transitions[transition.parent]
         random = Random(f"{self._seed} {visit.candidate.order}")
         if links and random.random() < EXPLORE:
             candidate = random.choice(links).candidate
@@ -70,11 +70,11 @@ class QLearning(Focused):
             best = max(best, value)
         return min(best, 1 / (1 - GAMMA))
 
-    def _update(self, step: Step, future: float) -> float:
-        target = step.reward + GAMMA * future
-        if step.words:
-            error = target - self._value(step.words)
-            self._weights.add(step.words, RATE * error / len(step.words))
+    def _update(self, transition: Transition, future: float) -> float:
+        target = transition.reward + GAMMA * future
+        if transition.words:
+            error = target - self._value(transition.words)
+            self._weights.add(transition.words, RATE * error / len(transition.words))
         return target
 
     def _value(self, words: list[str]) -> float:

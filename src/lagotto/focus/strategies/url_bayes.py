@@ -17,7 +17,7 @@ PATIENCE = 5
 
 
 @dataclass(slots=True)
-class Step:
+class Fetched:
     terms: list[str]
     parent: int | None
     reward: float = 0.0
@@ -30,7 +30,7 @@ class UrlBayes(Focused):
     def __init__(self, brief: Brief, judge: Judge | None) -> None:
         super().__init__(brief, judge)
         self._bayes = Bayes("url")
-        self._steps: Recent[Step] = Recent()
+        self._fetched: Recent[Fetched] = Recent()
         self._rescoring = Rescoring()
         for term in terms(brief.settings.topic or ""):
             self._bayes.learn([term], 1)
@@ -38,24 +38,25 @@ class UrlBayes(Focused):
     def observe(self, visit: Visit, sightings: Sequence[Sighting]) -> None:
         dull = 0.0
         if not visit.document.listing:
-            step = self._steps[visit.id] = Step(url_terms(visit.url), visit.candidate.parent)
-            self._bayes.learn(step.terms, 0)
+            page = Fetched(url_terms(visit.url), visit.candidate.parent)
+            self._fetched[visit.id] = page
+            self._bayes.learn(page.terms, 0)
             if is_find(visit, sightings):
-                self._reward(step)
+                self._reward(page)
             else:
                 dull = notes.numbers(visit.candidate, 1)[0] + 1
         for sighting in sightings:
             if sighting.new or dull < notes.numbers(sighting.candidate, 1)[0]:
                 notes.write(sighting.candidate, dull, words=url_terms(sighting.link.url))
 
-    def _reward(self, step: Step) -> None:
+    def _reward(self, page: Fetched) -> None:
         for back in range(PATIENCE):
-            if (more := DECAY**back - step.reward) > 0:
-                self._bayes.credit(step.terms, more)
-                step.reward += more
-            if step.parent is None or step.parent not in self._steps:
+            if (more := DECAY**back - page.reward) > 0:
+                self._bayes.credit(page.terms, more)
+                page.reward += more
+            if page.parent is None or page.parent not in self._fetched:
                 return
-            step = self._steps[step.parent]
+            page = self._fetched[page.parent]
 
     def score(self, candidates: Sequence[Candidate]) -> Sequence[float]:
         return [self._bayes.probability(notes.words(c)) - _given_up(c) for c in candidates]

@@ -71,7 +71,8 @@ class Bursts(Stored):
         # start small, and the later ones meet little that is still unexplained.
         order = np.random.default_rng(history.turns).permutation(len(own))
         start, step = 0, 8
-        while len(part := order[start : start + step]):
+        while start < len(order):
+            part = order[start : start + step]
             known = own[part] + carried[part]
             self._update(rows[:, part], exposed[part], visits.changed[part], known)
             start, step = start + step, min(2 * step, 1024)

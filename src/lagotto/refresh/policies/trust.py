@@ -33,7 +33,8 @@ class Trust(Stored):
         """`hazards` in the light of what is claimed now."""
         sites = self._sites(history)
         for source in (SITEMAP, FEED):
-            if (covered := ~np.isnan(history.claimed[:, source])).any():
+            covered = ~np.isnan(history.claimed[:, source])
+            if covered.any():
                 silence = self._silence(source)[sites]
                 hazards = np.where(covered & ~history.flagged(source), silence * hazards, hazards)
         return hazards + self.alarms(history, slice(None))
@@ -43,7 +44,8 @@ class Trust(Stored):
         sites = self._sites(history)[pages]
         alarms = np.zeros(len(sites))
         for source in (SITEMAP, FEED):
-            if (flagged := history.flagged(source, pages)).any():
+            flagged = history.flagged(source, pages)
+            if flagged.any():
                 alarms -= flagged * np.log1p(-self._precision(source))[sites]
         return alarms
 
@@ -55,7 +57,8 @@ class Trust(Stored):
         sites = self._sites(history)
         total, weight = np.zeros(len(history)), np.ones(len(history))
         for source in (SITEMAP, HEADER):
-            if not len(pages := np.flatnonzero(~np.isnan(history.claimed_before[:, source]))):
+            pages = np.flatnonzero(~np.isnan(history.claimed_before[:, source]))
+            if not len(pages):
                 continue
             quiet = history.visited[pages] - history.claimed_before[pages, source]
             quiet, site = np.log(quiet.clip(0, 3650) + 7), sites[pages]
@@ -69,7 +72,8 @@ class Trust(Stored):
         sites = self._sites(history)[visits.pages]
         outcomes = np.stack([np.ones(len(sites)), visits.changed, -np.expm1(-hazards)], 1)
         for source in SOURCES:
-            if (covered := ~np.isnan(history.claimed[visits.pages, source])).any():
+            covered = ~np.isnan(history.claimed[visits.pages, source])
+            if covered.any():
                 flagged = history.flagged(source, visits.pages[covered]).astype(int)
                 tallies = self.tallies[:, source]
                 # Silence is forgotten by the changes that it was expected to hide.

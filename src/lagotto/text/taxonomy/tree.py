@@ -164,7 +164,8 @@ def _path(value: object) -> str:
     names = _names(_text(value))
     if not all(names):
         raise UsageError(f'{value!r:.60} has an empty name. Write it like "Science/Birds".')
-    if len(names) > MAX_DEPTH or len(path := "/".join(names)) > MAX_PATH_LENGTH:
+    path = "/".join(names)
+    if len(names) > MAX_DEPTH or len(path) > MAX_PATH_LENGTH:
         raise UsageError(f"may have {MAX_DEPTH} levels and {MAX_PATH_LENGTH} characters at most.")
     if any(unicodedata.category(character) == "Cc" for character in path):
         raise UsageError(f"{value!r:.60} has a control character. Part its names with /.")

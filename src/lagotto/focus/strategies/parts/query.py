@@ -46,7 +46,7 @@ class QueryDriven(Focused):
 
     def _weight(self, term: str) -> float:
         if self._topic:
-            return 0.7 * (term in self._topic_terms)
+            return 0.7 if term in self._topic_terms else 0.0
         if not (found := self._found.get(term)):
             return 0.0
         seen = max(self._seen.get(term, 0.0), found)

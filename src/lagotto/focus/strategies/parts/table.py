@@ -31,7 +31,8 @@ class TermTable(dict[str, float]):
 
     def load(self, state: Arrays, name: str) -> None:
         """Take the table called `name`. Another strategy's state has none, and changes nothing."""
-        if len(values := state.get(f"{name}_values", ())):
+        values = state.get(f"{name}_values", ())
+        if len(values):
             terms = state[f"{name}_terms"].tobytes().decode().split("\n")
             self.clear()
             self.update(zip(terms, map(float, values), strict=True))

@@ -32,7 +32,7 @@ _CLEAR_LIKENESS, _NAMED = 0.25, 0.5
 _ASKED_IN_CONTEXT = 0.3
 
 
-class Survey:
+class Annotator:
     def __init__(self, model: LinkModel, trail: Trail) -> None:
         self._model, self._trail = model, trail
         self._credit = float(_FIRST_NAMES)
@@ -95,8 +95,8 @@ class Survey:
         queued = {s.link.url for s in sightings}
         seen, rewards = np.zeros((2, len(positions) + 1))
         for url, position in positions.items():
-            if url not in queued and (step := self._trail.get(url_id(url))):
-                seen[position], rewards[position] = 1, step.reward
+            if url not in queued and (entry := self._trail.get(url_id(url))):
+                seen[position], rewards[position] = 1, entry.reward
         overall = (rewards.sum() + reward / 2) / (seen.sum() + 2)
         reach = len(_NEARBY) // 2
         near = (np.convolve(rewards, _NEARBY) + overall) / (np.convolve(seen, _NEARBY) + 1)
@@ -129,14 +129,16 @@ class Survey:
         known = model.names.rows if model.names and model.names.model == goal.model.name else {}
         rows = np.flatnonzero([link not in known for link in ids])
         self._credit = min(self._credit + _NAMES_A_PAGE + _NAMES_A_FIND * reward, _FIRST_NAMES)
-        if len(rows) > (most := int(self._credit / 8)):
+        most = int(self._credit / 8)
+        if len(rows) > most:
             rows = rows[np.argsort(-model.score(notes, ids)[rows])[:most]]
         if not len(rows):
             return
         self._credit -= len(rows)
         vectors = embed_names(goal.model, [name_of(sightings[row].link) for row in rows.tolist()])
         names = model.names_for(vectors)
-        names.keep(chosen := [ids[row] for row in rows], vectors)
+        chosen = [ids[row] for row in rows]
+        names.keep(chosen, vectors)
         notes["facts"][rows, n.GUESS] = n.hundredths(
             names.guess(chosen, np.zeros(len(rows), np.float32))
         )
