@@ -1,5 +1,7 @@
+import contextlib
 import json
 import shutil
+import sqlite3
 import subprocess
 import sys
 import threading
@@ -11,7 +13,7 @@ from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 
 import lagotto
-from lagotto.search import searches
+from lagotto.search import retrieval
 from tests.support.articles import ARTICLES, KEYWORD_TREE, article_routes, names
 from tests.support.model import model
 from tests.support.server import Reply, Site, page, redirect, text
@@ -147,7 +149,7 @@ def test_meaning_finds_a_page_that_shares_no_word_with_the_query(crawl):
 def test_sketches_find_the_same_best_page_as_comparing_all(crawl, monkeypatch):
     model()
     exact = names(crawl.search("solar system", mode="meaning", limit=1))
-    monkeypatch.setattr(searches, "_CANDIDATES", 4)
+    monkeypatch.setattr(retrieval, "_CANDIDATES", 4)
     assert names(crawl.search("solar system", mode="meaning", limit=1)) == exact
 
 
@@ -169,7 +171,7 @@ def test_pagerank_breaks_ties_and_sort_rank_puts_the_latest_change_first(
     owls["/cited"] = owl("moor", 1999)
     crawl = crawl_of(serve({"/": page(*owls, *others)} | owls | others), out)
     assert names(crawl.search('"owl of the"'))[0] == "cited"
-    monkeypatch.setattr(searches, "_BLENDED", pool)
+    monkeypatch.setattr(retrieval, "_BLENDED", pool)
     assert names(crawl.search('"owl of the"', sort="rank")) == ["cited", "new", "mid", "old"]
     assert names(crawl.search("owl", sort="rank", limit=1)) == ["cited"]
     assert names(crawl.search("snow owl", sort="rank")) == ["new"]
@@ -306,3 +308,42 @@ def test_several_processes_can_build_the_index_at_once(serve, out):
         outputs = set(pool.map(subprocess.check_output, [command] * 3))
     (row,) = map(json.loads, outputs)
     assert row["url"].endswith("/eagle") and {"title", "snippet", "score"} <= row.keys()
+
+
+@pytest.mark.parametrize(
+    "fault", [lagotto.UsageError("a wrong option"), ValueError("a bug"), sqlite3.DatabaseError()]
+)
+@pytest.mark.parametrize(
+    "place",
+    ["search.snippets.make_snippet", "search.text_index._has_waiting", "search.anchors.waiting"],
+)
+def test_an_error_that_is_no_damage_deletes_nothing(crawl, out, monkeypatch, place, fault):
+    def fail(*arguments):
+        raise fault
+
+    crawl.search("bird")
+    shutil.copytree(crawl.path, out)
+    copy = lagotto.open(out)
+    if place.endswith(".waiting"):  # Only an index that has to catch up gets there.
+        monkeypatch.setattr("lagotto.search.text_index._has_waiting", lambda ledger: True)
+    marks = [kind / "mark" for kind in (out / "index").iterdir() if kind.is_dir()]
+    for mark in marks:
+        mark.touch()
+    monkeypatch.setattr(f"lagotto.{place}", fail)
+    with pytest.raises(type(fault)) as raised:
+        copy.search("bird")
+    assert raised.value is fault
+    assert marks and all(mark.exists() for mark in marks)
+
+
+def test_a_ledger_that_is_damaged_past_its_first_pages_is_rebuilt(crawl, out):
+    expected = crawl.search("bird")
+    shutil.copytree(crawl.path, out)
+    (ledger,) = out.glob("index/words-*/ledger.sqlite")
+    with contextlib.closing(sqlite3.connect(ledger)) as db:
+        query = "SELECT rootpage, page_size FROM sqlite_master, pragma_page_size WHERE name = ?"
+        number, size = db.execute(query, ["waiting"]).fetchone()
+    with ledger.open("r+b") as file:
+        file.seek((number - 1) * size)
+        file.write(b"\xff" * size)
+    assert set(names(lagotto.open(out).search("bird"))) == set(names(expected))

@@ -11,7 +11,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 import lagotto
 from lagotto.workspace.crawls import Workspace
-from lagotto.workspace.jobs import Job, Slot
+from lagotto.workspace.slots import Slot, TaskRecord
 from tests.support.running import background, run, tree_site, wait_for
 from tests.web.serving import QUICK, serving
 
@@ -129,7 +129,7 @@ def test_every_export_is_a_download_with_the_chosen_pages(app, site):
 def test_a_schedule_refreshes_and_comes_back_after_its_process_was_lost(app, site):
     lost = Slot(app.folder / ".lagotto" / "birds" / "watch")
     lost.path.mkdir(parents=True)
-    lost.write(Job("1", "watch", "running", note="36000/hour"))
+    lost.write(TaskRecord("1", "watch", "running", note="36000/hour"))
     assert [job["state"] for job in app.get("/crawls/birds")["jobs"]] == ["lost"]
     Workspace(app.folder).restore_schedules()
     wait_for(lambda: app.get("/crawls/birds/freshness"))

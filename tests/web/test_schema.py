@@ -8,7 +8,7 @@ from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
 
 from lagotto.net.network import LiveNetwork
-from lagotto.workspace.jobs import Job, Slot
+from lagotto.workspace.slots import Slot, TaskRecord
 from tests.support.articles import KEYWORD_TREE
 from tests.web.serving import TOKEN
 
@@ -20,7 +20,7 @@ EXAMPLES = 10
 @pytest.fixture(autouse=True)
 def no_fetching(monkeypatch):
     """Generated seeds and proxies name any host at all, so no job runs and no network is made."""
-    monkeypatch.setattr(Slot, "start", lambda slot, task, *rest: Job("0", task))
+    monkeypatch.setattr(Slot, "start", lambda slot, task, *rest: TaskRecord("0", task))
     monkeypatch.setattr(LiveNetwork, "__init__", None)
 
 

@@ -1,10 +1,11 @@
 """The public Python interface, which wires the parts together. `lagotto` hands these names on."""
 
-from lagotto.api.cluster import ClusterStatus, cluster_status, collect
+from lagotto.api.cluster import cluster_status, collect
 from lagotto.api.facade import Crawl, open
 from lagotto.api.importing import import_warc
 from lagotto.api.running import crawl, crawl_async, resume, resume_async
 from lagotto.categories.assignments import Assignment, CategorizedPage, CategoryCount
+from lagotto.cluster.status import ClusterStatus
 from lagotto.compare.trials import Trial, compare
 from lagotto.core.errors import (
     ClusterError,
@@ -14,20 +15,24 @@ from lagotto.core.errors import (
     SeedError,
     UsageError,
 )
-from lagotto.core.protocols import Brief, Fetcher, Judge, Stale, Strategy
+from lagotto.core.protocols import Arrays, Brief, Embedder, Fetcher, Judge, Reader, Stale, Strategy
 from lagotto.core.records import (
     Candidate,
     Document,
+    Headers,
     Link,
+    Purpose,
     Request,
     Response,
     Sighting,
     Verdict,
     Visit,
 )
+from lagotto.core.settings import Settings
 from lagotto.engine.explain import Explanation
+from lagotto.links.broken import BrokenLink
+from lagotto.links.graph import LinkGraph, PageLink
 from lagotto.links.hubs import Seed
-from lagotto.links.listing import BrokenLink, LinkGraph, PageLink
 from lagotto.links.ranking import RankedHost, RankedPage
 from lagotto.refresh.changes import Change, Version
 from lagotto.refresh.freshness import Freshness, Pruned
@@ -35,59 +40,18 @@ from lagotto.refresh.runner import Refreshed
 from lagotto.refresh.simulate import Simulation, simulate
 from lagotto.search.results import SearchResult, SearchResults
 from lagotto.store.page import Page
+from lagotto.store.pages import Order as Order
+from lagotto.store.status import HostStatus as HostStatus
+from lagotto.store.status import Sample as Sample
 from lagotto.store.status import Status
 
 __all__ = [
-    "Assignment",
-    "Brief",
-    "BrokenLink",
-    "Candidate",
-    "CategorizedPage",
-    "CategoryCount",
-    "Change",
-    "ClusterError",
-    "ClusterStatus",
-    "Crawl",
-    "Document",
-    "Explanation",
-    "Fetcher",
-    "FolderBusyError",
-    "FolderError",
-    "Freshness",
-    "Judge",
-    "LagottoError",
-    "Link",
-    "LinkGraph",
-    "Page",
-    "PageLink",
-    "Pruned",
-    "RankedHost",
-    "RankedPage",
-    "Refreshed",
-    "Request",
-    "Response",
-    "SearchResult",
-    "SearchResults",
-    "Seed",
-    "SeedError",
-    "Sighting",
-    "Simulation",
-    "Stale",
-    "Status",
-    "Strategy",
-    "Trial",
-    "UsageError",
-    "Verdict",
-    "Version",
-    "Visit",
-    "cluster_status",
-    "collect",
-    "compare",
-    "crawl",
-    "crawl_async",
-    "import_warc",
-    "open",
-    "resume",
-    "resume_async",
-    "simulate",
-]
+    "Arrays", "Assignment", "Brief", "BrokenLink", "Candidate", "CategorizedPage", "CategoryCount",
+    "Change", "ClusterError", "ClusterStatus", "Crawl", "Document", "Embedder", "Explanation",
+    "Fetcher", "FolderBusyError", "FolderError", "Freshness", "Headers", "Judge", "LagottoError",
+    "Link", "LinkGraph", "Page", "PageLink", "Pruned", "Purpose", "RankedHost", "RankedPage",
+    "Reader", "Refreshed", "Request", "Response", "SearchResult", "SearchResults", "Seed",
+    "SeedError", "Settings", "Sighting", "Simulation", "Stale", "Status", "Strategy", "Trial",
+    "UsageError", "Verdict", "Version", "Visit", "cluster_status", "collect", "compare", "crawl",
+    "crawl_async", "import_warc", "open", "resume", "resume_async", "simulate",
+]  # fmt: skip

@@ -4,21 +4,12 @@ import os
 from contextlib import AbstractContextManager, closing
 from pathlib import Path
 
-from lagotto.api.base import CrawlBase
-from lagotto.cluster.status import ClusterStatus, stored_status
+from lagotto.cluster.status import ClusterStatus
 from lagotto.core.errors import import_extra
 from lagotto.core.settings import Settings
-from lagotto.engine.assembly import Parts
+from lagotto.engine.assembly import Parts, assemble
 from lagotto.engine.loop import Engine
 from lagotto.store.writer import Writer
-
-__all__ = ["ClusterStatus", "Clustering", "cluster_status", "collect", "coordinate"]
-
-
-class Clustering(CrawlBase):
-    def cluster_status(self) -> ClusterStatus | None:
-        """Workers, partitions and lag as the driver last saw them; None without a cluster."""
-        return stored_status(self._folder)
 
 
 def _require_extra() -> None:
@@ -26,8 +17,10 @@ def _require_extra() -> None:
         import_extra(module, "cluster")
 
 
-def coordinate(store: Writer, settings: Settings, parts: Parts) -> AbstractContextManager[Engine]:
-    """An engine that leaves the fetching to a cluster's workers, and collects what they find."""
+def build_engine(store: Writer, settings: Settings, parts: Parts) -> AbstractContextManager[Engine]:
+    """In a cluster, the engine leaves the fetching to workers and collects what they find."""
+    if not settings.cluster:
+        return assemble(store, settings, parts)
     _require_extra()
     from lagotto.cluster import driver
 

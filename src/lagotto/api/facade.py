@@ -1,34 +1,126 @@
-"""The `Crawl` object, put together from one part for each job."""
+"""`Crawl`: a folder, and each feature's functions as its methods."""
 
+import functools
+import inspect
 import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
-from lagotto.api.cluster import Clustering
-from lagotto.categories.assignments import Categorizing
-from lagotto.engine.explain import Explaining
-from lagotto.engine.steering import Steering
-from lagotto.export.writing import Exporting
-from lagotto.links.hubs import Seeding
-from lagotto.links.listing import Linking
-from lagotto.links.ranking import Ranking
-from lagotto.refresh.freshness import Freshening
-from lagotto.search.results import Searching
-from lagotto.store.status import Monitoring
+from lagotto.categories import assignments
+from lagotto.cluster.status import ClusterStatus, stored_status
+from lagotto.engine import explain, steering
+from lagotto.export import writing
+from lagotto.links import broken, graph, hubs, ranking
+from lagotto.refresh import changes as changed
+from lagotto.refresh import freshness as upkeep
+from lagotto.refresh import running as rounds
+from lagotto.search import results
+from lagotto.store import pages as stored
+from lagotto.store import status as monitoring
+from lagotto.store.folder import Folder
+from lagotto.store.lock import is_locked
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
-class Crawl(
-    Exporting,
-    Linking,
-    Monitoring,
-    Explaining,
-    Steering,
-    Searching,
-    Ranking,
-    Categorizing,
-    Seeding,
-    Freshening,
-    Clustering,
-):
+def _method(function: Callable[Concatenate[Folder, P], T]) -> Callable[Concatenate["Crawl", P], T]:
+    """A function of a folder as a method, so that its signature and docstring are written once."""
+
+    @functools.wraps(function)
+    def method(self: "Crawl", /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return function(self._folder, *args, **kwargs)
+
+    signature = inspect.signature(function)
+    folder, *rest = signature.parameters.values()
+    this = inspect.Parameter("self", folder.kind)
+    vars(method)["__signature__"] = signature.replace(parameters=[this, *rest])
+    method.__module__, method.__qualname__ = __name__, f"Crawl.{function.__name__}"
+    return method
+
+
+class Crawl:
     """A crawl folder. Every method works while the crawl runs, in this process or another."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self._folder = Folder(path)
+
+    @property
+    def path(self) -> Path:
+        return self._folder.path
+
+    @property
+    def running(self) -> bool:
+        """Whether some process is writing to the folder now."""
+        return is_locked(self.path)
+
+    @property
+    def seeds(self) -> list[str]:
+        return list(self._folder.meta.seeds)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The settings that differ from the defaults."""
+        return self._folder.settings().stored()
+
+    @property
+    def tree(self) -> str:
+        """The text of the category file that steers the crawl, if there is one."""
+        return str(self._folder.meta.tree)
+
+    def close(self) -> None:
+        """Let go of the database. The crawl can still be used afterwards."""
+        self._folder.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *details: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<Crawl {self.path}>"
+
+    def cluster_status(self) -> ClusterStatus | None:
+        """Workers, partitions and lag as the driver last saw them; None without a cluster."""
+        return stored_status(self._folder)
+
+    pages = _method(stored.pages)
+    count = _method(stored.count)
+    page = _method(stored.page)
+    export = _method(writing.export)
+    status = _method(monitoring.status)
+    hosts = _method(monitoring.hosts)
+    history = _method(monitoring.history)
+    why = _method(explain.why)
+    pause = _method(steering.pause)
+    unpause = _method(steering.unpause)
+    stop = _method(steering.stop)
+    add_seeds = _method(steering.add_seeds)
+    adjust = _method(steering.adjust)
+    block = _method(steering.block)
+    label = _method(steering.label)
+    search = _method(results.search)
+    rank = _method(ranking.rank)
+    rank_hosts = _method(ranking.rank_hosts)
+    categorize = _method(assignments.categorize)
+    try_categories = _method(assignments.try_categories)
+    categories = _method(assignments.categories)
+    categorized = _method(assignments.categorized)
+    links_from = _method(graph.links_from)
+    links_to = _method(graph.links_to)
+    link_graph = _method(graph.link_graph)
+    broken_links = _method(broken.broken_links)
+    next_seeds = _method(hubs.next_seeds)
+    refresh = _method(rounds.refresh)
+    watch = _method(rounds.watch)
+    changes = _method(changed.changes)
+    versions = _method(changed.versions)
+    diff = _method(changed.diff)
+    freshness = _method(upkeep.freshness)
+    feed = _method(upkeep.feed)
+    prune = _method(upkeep.prune)
 
 
 def open(path: str | os.PathLike[str]) -> Crawl:

@@ -1,23 +1,24 @@
 """Runs the classifier over the stored pages of a crawl."""
 
+import logging
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
-from lagotto.api.analysing import log
 from lagotto.core.protocols import Embedder
 from lagotto.engine.assembly import locate_example, read_example
 from lagotto.search.vectors import Vectors
-from lagotto.store.derived import IS_PAGE, Position, Progress, batches, document_of, no_progress
+from lagotto.store.derived import Position, Progress, batches, document_of, no_progress
 from lagotto.store.folder import Folder, StoredPage
+from lagotto.store.pages import sample_of, with_content
 from lagotto.text.taxonomy.classifier import Classifier, Sorting
 from lagotto.text.taxonomy.features import Features
 from lagotto.text.taxonomy.tree import Tree
 
+log = logging.getLogger("lagotto")
 _LEARNED_FROM = 10_000
 _TRIED_ON = 300
 _BATCH = 200
-_HAS_CONTENT = f"{IS_PAGE} AND fetches.dud = ''"
 
 
 class Sorter:
@@ -48,8 +49,8 @@ class Sorter:
         """Every page, those that a running crawl adds meanwhile too."""
         if self._vectors:
             self._vectors.catch_up(progress)
-        known = self._learn(self._sample(_LEARNED_FROM), progress)
-        pages, done = self._folder.pages(_HAS_CONTENT), 0
+        known = self._learn(sample_of(self._folder, _LEARNED_FROM), progress)
+        pages, done = with_content(self._folder), 0
         total = Position.of(self._folder).fetches
         while batch := list(islice(pages, _BATCH)):
             progress("Sorting", min(done, total), total)
@@ -61,18 +62,10 @@ class Sorter:
 
     def some(self, pages: list[StoredPage], limit: int) -> Iterator[tuple[StoredPage, Sorting]]:
         """These pages, or else `limit` from all over the crawl."""
-        sample = self._sample(max(min(limit, _LEARNED_FROM), _TRIED_ON))
+        sample = sample_of(self._folder, max(min(limit, _LEARNED_FROM), _TRIED_ON))
         count = min(limit, len(sample))
         pages = pages or [sample[number * len(sample) // count] for number in range(count)]
         return self._sort(pages, self._learn(sample, no_progress))
-
-    def _sample(self, size: int) -> list[StoredPage]:
-        query = f"""SELECT seq FROM fetches CROSS JOIN urls ON urls.id = url_id AND fetch = seq
-            WHERE {_HAS_CONTENT} AND duplicate_of IS NULL"""
-        seqs = [seq for (seq,) in self._folder.db.execute(query)]
-        size = min(size, len(seqs))
-        chosen = [seqs[number * len(seqs) // size] for number in range(size)]
-        return self._folder.select("seq IN (SELECT value FROM json_each(?))", [str(chosen)])
 
     def _learn(self, sample: list[StoredPage], progress: Progress) -> dict[int | None, Features]:
         known: dict[int | None, Features] = {}

@@ -8,6 +8,7 @@ import sys
 import click
 
 from lagotto.cli.output import warn
+from lagotto.core.cores import use_one_blas_thread
 from lagotto.core.errors import LagottoError, UsageError, unknown
 from lagotto.core.settings import VERSION
 
@@ -115,8 +116,7 @@ def _run() -> int:
 
 
 def main() -> None:
-    # The models are small: more threads for linear algebra only burn time waiting.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    use_one_blas_thread()
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")

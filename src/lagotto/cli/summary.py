@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from lagotto.cli.output import quoted, warn
+from lagotto.core.refusals import Refusal
 from lagotto.core.units import count_of, format_duration, format_size
 
 if TYPE_CHECKING:
@@ -38,6 +39,10 @@ def _how_to_go_on(status: Status) -> str:
     }.get(status.ended or "", "")
 
 
+def _refused(status: Status, kind: Refusal) -> int:
+    return sum(n for rule, n in status.refused.items() if kind.details(rule) is not None)
+
+
 def _next_steps(crawl: Crawl, status: Status) -> list[tuple[str, str]]:
     folder, steps = quoted(crawl.path), []
     more = _how_to_go_on(status)
@@ -47,7 +52,7 @@ def _next_steps(crawl: Crawl, status: Status) -> list[tuple[str, str]]:
         steps.append((f"export {folder} --format jsonl", "every page"))
     if status.queued:
         steps.append((f"resume {folder}{more}", f"{count_of(status.queued, 'URL')} still queued"))
-    outside = sum(n for rule, n in status.refused.items() if rule.startswith("scope:"))
+    outside = _refused(status, Refusal.SCOPE)
     if status.promising_outside:
         links = count_of(status.promising_outside, "promising link")
         steps.append((f"resume {folder} --scope web{more}", f"{links} left the scope"))
@@ -55,11 +60,11 @@ def _next_steps(crawl: Crawl, status: Status) -> list[tuple[str, str]]:
         steps.append(
             (f"resume {folder} --scope web", f"{count_of(outside, 'link')} left the scope")
         )
-    if private := sum(n for rule, n in status.refused.items() if "--allow-private" in rule):
+    if private := _refused(status, Refusal.PRIVATE):
         steps.append((f"resume {folder} --allow-private", f"{count_of(private, 'private URL')}"))
     if status.parked:
         steps.append((f"resume {folder} --retry", f"{count_of(status.parked, 'URL')} unreachable"))
-    if traps := sum(n for rule, n in status.refused.items() if rule.startswith("trap")):
+    if traps := _refused(status, Refusal.TRAP):
         steps.append((f"status {folder}", f"{count_of(traps, 'URL')} cut as traps"))
     elif status.errors or status.refused:
         steps.append((f"status {folder}", "errors, and the rules that refused URLs"))

@@ -8,3 +8,8 @@ def usable_cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def use_one_blas_thread() -> None:
+    """Call before NumPy loads. The models are small, so more threads only burn time waiting."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

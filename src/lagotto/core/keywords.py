@@ -1,86 +1,98 @@
-"""The keyword arguments of `crawl` and `resume`, for type checkers and editors."""
+"""The keyword arguments that stand for settings, for type checkers and editors."""
 
 from collections.abc import Callable, Sequence
 from os import PathLike
-from typing import Literal, TypedDict
+from typing import Generic, Literal, Never, TypedDict, TypeVar
 
 from lagotto.core.protocols import Brief, Judge, Strategy
 
 File = str | PathLike[str]
 Many = str | Sequence[str]
+Also = TypeVar("Also")
+Loose = str | float | None
+"""What any setting may also be: a text to parse, a number such as 1e6, or None for its default."""
 
 
-class Options(TypedDict, total=False):
+class _Adjustable(TypedDict, Generic[Also], total=False):
+    hard_focus: bool | Also
+    min_score: float | Also | None
+    scope: Literal["prefix", "host", "domain", "web"] | Also
+    allow: Many | Also
+    deny: Many | Also
+    max_depth: int | Also | None
+    max_path_depth: int | Also | None
+    max_pages: int | Also | None
+    max_time: float | str | Also | None
+    max_bytes: int | str | Also | None
+    max_per_host: int | Also | None
+    max_finds: int | Also | None
+    give_up_after: int | Also | None
+    delay: float | str | Also
+    concurrency: int | Also
+
+
+class _All(_Adjustable[Also], Generic[Also], total=False):
+    config: File | Also
+    topic: str | Also
+    like: File | Sequence[File] | Also
+    unlike: File | Sequence[File] | Also
+    target_type: Many | Also
+    target_url: str | Also
+    target_text: str | Also
+    categories: File | Also
+    min_relevance: float | Also
+    min_file_size: int | str | Also | None
+    max_file_size: int | str | Also
+    list_files: bool | Also
+    model: File | Also
+    judge: str | Callable[[Brief], Judge] | Also
+    strategy: str | Callable[[Brief, Judge | None], Strategy] | Also
+    random_seed: int | Also
+    warm_start: File | Also
+    allow_private: bool | Also
+    allow_network: Many | Also
+    deny_network: Many | Also
+    query: Literal["keep", "drop"] | Also
+    keep_param: Many | Also
+    drop_param: Many | Also
+    sitemaps: Literal["announced", "guess", "never"] | Also
+    not_trap: Many | Also
+    map: Many | Also
+    forms: bool | Also
+    form_budget: int | Also
+    max_page_size: int | str | Also
+    timeout: float | str | Also
+    retries: int | Also
+    per_host: int | Also
+    per_ip: int | Also
+    user_agent: str | Also
+    contact: str | Also
+    proxy: str | Also | None
+    ca_file: File | Also
+    render: Literal["never", "auto", "always"] | Also
+    field: Many | Also
+    watch_selector: str | Also | None
+    ignore_selector: str | Also | None
+    processes: int | Also
+    auth: str | Also
+    header: Many | Also
+    cookies: File | Also
+    login_url: str | Also
+    login_field: Many | Also
+    auth_origin: str | Also
+    cluster: str | Also
+    store: File | Also
+    workers: int | Also
+    ray: str | Also
+    partition_by: Literal["domain", "ip"] | Also
+    region: Many | Also
+    assignment: Literal["dynamic", "static"] | Also
+    foreign_links: Literal["exchange", "firewall", "crossover"] | Also
+
+
+class Options(_All[Never]):
     """The command line's options. Sizes and times are numbers, or texts such as 2GB and 10m."""
 
-    config: File
-    topic: str
-    like: File | Sequence[File]
-    unlike: File | Sequence[File]
-    target_type: Many
-    target_url: str
-    target_text: str
-    categories: File
-    min_relevance: float
-    min_file_size: int | str | None
-    max_file_size: int | str
-    list_files: bool
-    model: File
-    judge: str | Callable[[Brief], Judge]
-    strategy: str | Callable[[Brief, Judge | None], Strategy]
-    random_seed: int
-    hard_focus: bool
-    min_score: float | None
-    warm_start: File
-    scope: Literal["prefix", "host", "domain", "web"]
-    allow: Many
-    deny: Many
-    max_depth: int | None
-    max_path_depth: int | None
-    allow_private: bool
-    allow_network: Many
-    deny_network: Many
-    query: Literal["keep", "drop"]
-    keep_param: Many
-    drop_param: Many
-    sitemaps: Literal["announced", "guess", "never"]
-    not_trap: Many
-    map: Many
-    forms: bool
-    form_budget: int
-    max_pages: int | None
-    max_time: float | str | None
-    max_bytes: int | str | None
-    max_per_host: int | None
-    max_finds: int | None
-    give_up_after: int | None
-    max_page_size: int | str
-    timeout: float | str
-    retries: int
-    delay: float | str
-    per_host: int
-    per_ip: int
-    concurrency: int
-    user_agent: str
-    contact: str
-    proxy: str | None
-    ca_file: File
-    render: Literal["never", "auto", "always"]
-    field: Many
-    watch_selector: str | None
-    ignore_selector: str | None
-    processes: int
-    auth: str
-    header: Many
-    cookies: File
-    login_url: str
-    login_field: Many
-    auth_origin: str
-    cluster: str
-    store: File
-    workers: int
-    ray: str
-    partition_by: Literal["domain", "ip"]
-    region: Many
-    assignment: Literal["dynamic", "static"]
-    foreign_links: Literal["exchange", "firewall", "crossover"]
+
+Adjustments = _Adjustable[Loose]
+Overrides = _All[Loose]

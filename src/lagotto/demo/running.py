@@ -1,8 +1,8 @@
 """A focused crawl that needs no internet: our own small site on loopback, and the real engine."""
 
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
@@ -10,10 +10,12 @@ from pathlib import Path
 from socketserver import TCPServer
 from tempfile import TemporaryDirectory
 
-from lagotto.api.facade import Crawl
-from lagotto.api.running import Progress, crawl
 from lagotto.core.urls import path_of
 from lagotto.demo.site import build_site, wanted_paths
+from lagotto.engine.assembly import assemble
+from lagotto.engine.launch import StatusCallback, Watcher, start
+from lagotto.store.folder import Folder
+from lagotto.store.pages import page, pages
 
 TOPIC = "wild mushrooms and truffles in the woods"
 BUDGET = 60
@@ -81,13 +83,13 @@ def free_folder() -> Path:
     return next(name for name in names if not name.exists())
 
 
-def run_demo(url: str, out: Path, model: str | None, progress: Progress | None) -> Outcome:
+def run_demo(url: str, out: Path, model: str | None, progress: StatusCallback | None) -> Outcome:
     """Crawl the site at `url` for the topic, and then breadth-first for comparison."""
     options = {"topic": TOPIC, "max_pages": BUDGET, "delay": DELAY, "model": model}
-    with crawl(url, out, progress=progress, **options) as focused:  # type: ignore[arg-type]
+    with _crawl(url, out, options, progress) as focused:
         finds, way = _finds(focused), _way_in(focused)
-    with TemporaryDirectory() as scratch, crawl(url, scratch, delay=0) as plain:
-        plain_finds, site_pages = _finds(plain), plain.status().pages
+    with TemporaryDirectory() as scratch, _crawl(url, Path(scratch), {"delay": 0}, None) as plain:
+        plain_finds, site_pages = _finds(plain), plain.tally().pages
     return Outcome(
         folder=out,
         site_pages=site_pages,
@@ -100,16 +102,22 @@ def run_demo(url: str, out: Path, model: str | None, progress: Progress | None) 
     )
 
 
-def _finds(done: Crawl) -> list[int]:
+def _crawl(
+    url: str, out: Path, options: Mapping[str, object], progress: StatusCallback | None
+) -> closing[Folder]:
+    return closing(Folder(start(url, out, options, Watcher(progress), assemble)))
+
+
+def _finds(done: Folder) -> list[int]:
     wanted = wanted_paths()
-    return [n for n, page in enumerate(done.pages(), 1) if path_of(page.url) in wanted]
+    return [n for n, page in enumerate(pages(done), 1) if path_of(page.url) in wanted]
 
 
-def _way_in(done: Crawl) -> list[str]:
+def _way_in(done: Folder) -> list[str]:
     wanted, titles = wanted_paths(), []
-    url = next((page.url for page in done.pages() if path_of(page.url) in wanted), None)
+    url = next((page.url for page in pages(done) if path_of(page.url) in wanted), None)
     while url:
-        page = done.page(url)
-        titles.append(page.title)
-        url = page.parent
+        step = page(done, url)
+        titles.append(step.title)
+        url = step.parent
     return titles[::-1]

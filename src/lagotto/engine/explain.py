@@ -3,12 +3,13 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
-from lagotto.api.base import CrawlBase
 from lagotto.core.errors import LagottoError
 from lagotto.core.urls import url_id
 from lagotto.policy.scope import Scope
 from lagotto.store.folder import Folder, UrlRow
+from lagotto.store.pages import known_url
 from lagotto.store.states import State
+from lagotto.store.versions import version
 
 _LONGEST_PATH = 10_000
 _STATES = {
@@ -26,7 +27,7 @@ _PINNED = {
 
 
 @dataclass(frozen=True)
-class Step:
+class Hop:
     url: str
     anchor: str
     """The text of the link that led here."""
@@ -40,7 +41,7 @@ class Explanation:
     """fetched, redirected, queued, refused, parked, listing or unknown."""
     rule: str | None
     """The rule that refused or parked it, or that would if it were found."""
-    path: list[Step]
+    path: list[Hop]
     """From a seed to the URL."""
     score: float | None = None
     reasons: list[str] | None = None
@@ -55,18 +56,18 @@ class Explanation:
     duplicate_of: str | None = None
 
 
-def _path_to(folder: Folder, last: UrlRow) -> list[Step]:
-    steps: dict[int, Step] = {}
+def _path_to(folder: Folder, last: UrlRow) -> list[Hop]:
+    hops: dict[int, Hop] = {}
     row: UrlRow | None = last
-    while row and row.id not in steps and len(steps) < _LONGEST_PATH:
+    while row and row.id not in hops and len(hops) < _LONGEST_PATH:
         parent = folder.url_row(row.parent) if row.parent is not None else None
         names = {row.url, *folder.redirected_from(row.id)}
         links = folder.links(parent.fetch) if parent else []
         anchor = next((link.anchor for link in links if link.url in names and link.anchor), "")
-        relevance = folder.value("SELECT relevance FROM fetches WHERE seq = ?", row.fetch)
-        steps[row.id] = Step(row.url, anchor, relevance)
+        fetch = version(folder, row.fetch)
+        hops[row.id] = Hop(row.url, anchor, fetch.relevance if fetch else None)
         row = parent
-    return list(reversed(steps.values()))
+    return list(reversed(hops.values()))
 
 
 def _score(folder: Folder, row: UrlRow) -> tuple[float | None, list[str]]:
@@ -87,28 +88,27 @@ def _score(folder: Folder, row: UrlRow) -> tuple[float | None, list[str]]:
     return row.score, []
 
 
-class Explaining(CrawlBase):
-    def why(self, url: str) -> Explanation:
-        """The path to a URL, its score and evidence, or the rule that refused it."""
-        folder, url = self._folder, self._url(url)
-        if (row := folder.url_row(url_id(url))) is None:
-            scope = Scope(folder.settings(), [*self.seeds, *folder.meta.landings])
-            rule = scope.refusal(url)
-            return Explanation(url, "unknown", rule or None, [])
-        state, path = _STATES.get(row.state, State(row.state).name.lower()), _path_to(folder, row)
-        if state in ("refused", "parked"):
-            return Explanation(url, state, row.note, path)
-        score, reasons = _score(folder, row)
-        target = folder.url(folder.resolve(row.id)) if row.redirect else None
-        if (page := folder.page(row.id)) is None:
-            return Explanation(url, state, None, path, score, reasons, target, error=row.note)
-        fetch = page.fetch
-        return Explanation(
-            *(url, state, None, path, score, reasons, target),
-            status=fetch.status,
-            error=fetch.error or fetch.dud or fetch.skipped or None,
-            relevance=fetch.relevance,
-            relevant=bool(fetch.relevant),
-            evidence=fetch.evidence or None,
-            duplicate_of=folder.url(fetch.duplicate_of),
-        )
+def why(folder: Folder, url: str) -> Explanation:
+    """The path to a URL, its score and evidence, or the rule that refused it."""
+    url = known_url(folder, url)
+    if (row := folder.url_row(url_id(url))) is None:
+        scope = Scope(folder.settings(), [*folder.meta.seeds, *folder.meta.landings])
+        rule = scope.refusal(url)
+        return Explanation(url, "unknown", rule or None, [])
+    state, path = _STATES.get(row.state, State(row.state).name.lower()), _path_to(folder, row)
+    if state in ("refused", "parked"):
+        return Explanation(url, state, row.note, path)
+    score, reasons = _score(folder, row)
+    target = folder.url(folder.resolve(row.id)) if row.redirect else None
+    if (page := folder.page(row.id)) is None:
+        return Explanation(url, state, None, path, score, reasons, target, error=row.note)
+    fetch = page.fetch
+    return Explanation(
+        *(url, state, None, path, score, reasons, target),
+        status=fetch.status,
+        error=fetch.error or fetch.dud or fetch.skipped or None,
+        relevance=fetch.relevance,
+        relevant=bool(fetch.relevant),
+        evidence=fetch.evidence or None,
+        duplicate_of=folder.url(fetch.duplicate_of),
+    )

@@ -7,8 +7,6 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
-from selectolax.lexbor import LexborHTMLParser, SelectolaxError
-
 from lagotto.core.config import read_config
 from lagotto.core.errors import FolderError, UsageError
 from lagotto.core.secrets import MASK
@@ -17,7 +15,7 @@ from lagotto.core.settings import Settings
 from lagotto.core.textfiles import read_text
 from lagotto.core.urls import origin_of
 from lagotto.engine.assembly import Parts
-from lagotto.extract.fields import split_selector
+from lagotto.extract.fields import check_selector
 from lagotto.policy.params import Params
 from lagotto.store.folder import Folder
 
@@ -96,11 +94,3 @@ def _check_together(settings: Settings) -> None:
     for name in ("watch_selector", "ignore_selector"):
         if selector := getattr(settings, name):
             check_selector(name, selector)
-
-
-def check_selector(setting: str, selector: str) -> None:
-    try:
-        LexborHTMLParser("").css(split_selector(selector)[0] if setting == "field" else selector)
-    except SelectolaxError as error:
-        option = setting.replace("_", "-")
-        raise UsageError(f"--{option}: {selector!r} is not a CSS selector.", setting) from error

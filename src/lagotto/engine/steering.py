@@ -3,56 +3,85 @@
 import os
 import re
 import time
+from typing import Unpack
 
-from lagotto.api.base import CrawlBase
-from lagotto.core.errors import LagottoError, UsageError
+from lagotto.core.errors import FolderBusyError, LagottoError, UsageError
+from lagotto.core.keywords import Adjustments
 from lagotto.core.seeds import parse_seed
 from lagotto.core.settings import ADJUSTABLE
 from lagotto.core.urls import host_of
+from lagotto.store import inbox
+from lagotto.store.folder import Folder
+from lagotto.store.lock import is_locked
+from lagotto.store.pages import stored_page
 
 
-class Steering(CrawlBase):
-    def pause(self) -> None:
-        """Send no more requests until `unpause`. The process stays alive."""
-        self._require_running()
-        self._command("pause", paused=True)
+def pause(folder: Folder) -> None:
+    """Send no more requests until `unpause`. The process stays alive."""
+    _require_running(folder)
+    send_command(folder, "pause", paused=True)
 
-    def unpause(self) -> None:
-        self._require_running()
-        self._command("pause", paused=False)
 
-    def stop(self) -> None:
-        """End the running crawl, if there is one, and wait until it has let go of the folder."""
-        if self.running:
-            self._command("stop")
-        while self.running and self._folder.meta.ended in (None, "stopped"):
+def unpause(folder: Folder) -> None:
+    _require_running(folder)
+    send_command(folder, "pause", paused=False)
+
+
+def stop(folder: Folder) -> None:
+    """End the running crawl, if there is one, and wait until it has let go of the folder."""
+    if is_locked(folder.path):
+        send_command(folder, "stop")
+    while is_locked(folder.path) and folder.meta.ended in (None, "stopped"):
+        time.sleep(0.05)
+
+
+def add_seeds(folder: Folder, *seeds: str | os.PathLike[str]) -> None:
+    """Queue more start pages. The scope grows to take them in."""
+    send_command(folder, "seeds", urls=[parse_seed(seed) for seed in seeds])
+
+
+def adjust(folder: Folder, /, **settings: Unpack[Adjustments]) -> None:
+    """Change limits, scope rules or the delay, without stopping."""
+    checked = folder.settings().updated(settings)
+    if fixed := sorted(settings.keys() - ADJUSTABLE):
+        raise UsageError(
+            f"--{fixed[0].replace('_', '-')} cannot change during a run. "
+            "Stop the crawl, and give it to resume.",
+            fixed[0],
+        )
+    send_command(folder, "settings", values={name: getattr(checked, name) for name in settings})
+
+
+def block(folder: Folder, site: str) -> None:
+    """Fetch nothing more from a host, given by its name or by one of its URLs."""
+    host = host_of(parse_seed(site if "://" in site else f"https://{site}"))
+    pattern = f"re:^[a-z]+://{re.escape(host)}/"
+    adjust(folder, deny=list(dict.fromkeys([*folder.settings().deny, pattern])))
+
+
+def label(folder: Folder, url: str, relevant: bool) -> None:
+    """Correct the verdict on a fetched page. The judge learns, and the frontier follows."""
+    send_command(folder, "label", url=stored_page(folder, url).url, wanted=bool(relevant))
+
+
+def _require_running(folder: Folder) -> None:
+    if not is_locked(folder.path):
+        raise LagottoError(f"{folder.path} is not running. Start it: lagotto resume {folder.path}")
+
+
+def send_command(folder: Folder, /, name: str, **arguments: object) -> None:
+    """Have the running crawl carry out a command, or do so here. Returns when it is done."""
+    file = inbox.post(folder.path, name, **arguments)
+    while file.exists():
+        if is_locked(folder.path):
             time.sleep(0.05)
+            continue
+        from lagotto.engine.assembly import obey_inbox
 
-    def add_seeds(self, *seeds: str | os.PathLike[str]) -> None:
-        """Queue more start pages. The scope grows to take them in."""
-        self._command("seeds", urls=[parse_seed(seed) for seed in seeds])
-
-    def adjust(self, /, **settings: object) -> None:
-        """Change limits, scope rules or the delay, without stopping."""
-        checked = self._folder.settings().updated(settings)
-        if fixed := sorted(settings.keys() - ADJUSTABLE):
-            raise UsageError(
-                f"--{fixed[0].replace('_', '-')} cannot change during a run. "
-                "Stop the crawl, and give it to resume.",
-                fixed[0],
-            )
-        self._command("settings", values={name: getattr(checked, name) for name in settings})
-
-    def block(self, site: str) -> None:
-        """Fetch nothing more from a host, given by its name or by one of its URLs."""
-        host = host_of(parse_seed(site if "://" in site else f"https://{site}"))
-        pattern = f"re:^[a-z]+://{re.escape(host)}/"
-        self.adjust(deny=list(dict.fromkeys([*self._folder.settings().deny, pattern])))
-
-    def label(self, url: str, relevant: bool) -> None:
-        """Correct the verdict on a fetched page. The judge learns, and the frontier follows."""
-        self._command("label", url=self._stored(url).url, wanted=bool(relevant))
-
-    def _require_running(self) -> None:
-        if not self.running:
-            raise LagottoError(f"{self.path} is not running. Start it: lagotto resume {self.path}")
+        try:
+            obey_inbox(folder.path)
+        except FolderBusyError:
+            continue
+        except LagottoError:
+            file.unlink(missing_ok=True)
+            raise

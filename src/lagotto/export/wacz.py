@@ -19,6 +19,7 @@ from lagotto.store import records
 from lagotto.store.folder import Folder
 from lagotto.store.page import Page
 from lagotto.store.schema import warc_path
+from lagotto.store.status import warc_sizes
 
 _ARCHIVE = "data.warc.gz"
 _INDEXED = ("response", "resource", "revisit")
@@ -64,7 +65,7 @@ def _index_line(record: Any, offset: int, length: int) -> bytes:
 
 def _stored_records(folder: Folder) -> Iterator[tuple[Any, IO[bytes], int]]:
     """Each committed record, with a file that stands at its first byte, and its length."""
-    for number, committed in folder.db.execute("SELECT * FROM warcs").fetchall():
+    for number, committed in warc_sizes(folder):
         path = warc_path(folder.path, number)
         with path.open("rb") as parsed, path.open("rb") as raw:
             archive = ArchiveIterator(LimitReader(parsed, committed))

@@ -8,8 +8,9 @@ from datetime import datetime
 from typing import Any
 
 import orjson
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
+from lagotto.core.errors import UsageError
 from lagotto.core.urls import normalise
 from lagotto.extract.dates import read_date
 
@@ -122,3 +123,11 @@ def select_fields(html: str, url: str, selectors: Mapping[str, str]) -> dict[str
             is_link = value and attribute in ("href", "src")
             fields[name] = normalise(value or "", url) if is_link else value
     return fields
+
+
+def check_selector(setting: str, selector: str) -> None:
+    try:
+        LexborHTMLParser("").css(split_selector(selector)[0] if setting == "field" else selector)
+    except SelectolaxError as error:
+        option = setting.replace("_", "-")
+        raise UsageError(f"--{option}: {selector!r} is not a CSS selector.", setting) from error

@@ -7,20 +7,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from lagotto.api.base import CrawlBase
 from lagotto.core.errors import UsageError
-from lagotto.core.refusals import Refusal
 from lagotto.core.units import count_of
 from lagotto.core.urls import domain_of, host_of
 from lagotto.policy.scope import Scope
 from lagotto.policy.targets import is_media
-from lagotto.store.links import unpack_targets
-from lagotto.store.states import State
-
-_LINKS = """SELECT url_id, relevance, targets FROM pages JOIN links ON links.fetch = pages.seq
-    WHERE status / 100 = 2 AND duplicate_of IS NULL AND dud = ''"""
-_WANTED = "SELECT url_id FROM pages WHERE status / 100 = 2 AND duplicate_of IS NULL AND {}"
-_OUTSIDE = f"SELECT id, url FROM urls WHERE state = {State.REFUSED} AND note GLOB ?"
+from lagotto.store import graph
+from lagotto.store.folder import Folder
 
 
 @dataclass(frozen=True)
@@ -43,70 +36,70 @@ class _Source:
     finds: set[int]
 
 
-class Seeding(CrawlBase):
-    def next_seeds(self, limit: int = 10) -> list[Seed]:
-        """Up to `limit` hubs, then as many sites outside the scope, each kind with its best first.
+def next_seeds(folder: Folder, limit: int = 10) -> list[Seed]:
+    """Up to `limit` hubs, then as many sites outside the scope, each kind with its best first.
 
-        In a crawl that had nothing to find, every page counts as a find.
-        """
-        if limit < 1:
-            raise UsageError(f"The limit must be 1 or more, not {limit}.", "limit")
-        return [*self._hubs(limit), *self._outside_sites(limit)]
+    In a crawl that had nothing to find, every page counts as a find.
+    """
+    if limit < 1:
+        raise UsageError(f"The limit must be 1 or more, not {limit}.", "limit")
+    return [*_hubs(folder, limit), *_outside_sites(folder, limit)]
 
-    def _sources(self) -> Iterator[_Source]:
-        """Each fetched page with its links. One that links to a wanted file counts as relevant."""
-        db, settings = self._folder.db, self._folder.settings()
-        wanted = {id for (id,) in db.execute(_WANTED.format("relevant" if settings.focused else 1))}
-        moved = dict(db.execute("SELECT id, redirect FROM urls WHERE redirect IS NOT NULL"))
-        for id, relevance, packed in db.execute(_LINKS):
-            targets = {moved.get(target, target) for target in unpack_targets(packed)} - {id}
-            finds = targets & wanted
-            worth = 1.0 if relevance is None or (settings.hunts and finds) else relevance
-            yield _Source(id, worth, targets, finds)
 
-    def _hubs(self, limit: int) -> list[Seed]:
-        """A find counts for less the more pages link to it, so that a menu makes no hub."""
-        cited = Counter(find for source in self._sources() for find in source.finds)
-        scored = (
-            (sum(1 / math.sqrt(cited[find] or 1) for find in s.finds), len(s.finds), s.id)
-            for s in self._sources()
-            if s.finds
-        )
-        noun = "find" if self._folder.settings().focused else "page"
-        return [
-            Seed(self._folder.url(id) or "", "hub", score, f"links to {count_of(finds, noun)}")
-            for score, finds, id in heapq.nlargest(limit, scored)
-        ]
+def _sources(folder: Folder) -> Iterator[_Source]:
+    """Each fetched page with its links. One that links to a wanted file counts as relevant."""
+    settings, moved = folder.settings(), graph.redirects(folder)
+    wanted = graph.original_pages(folder, only_relevant=settings.focused)
+    for id, relevance, linked in graph.outlinks(folder):
+        targets = {moved.get(target, target) for target in linked} - {id}
+        finds = targets & wanted
+        worth = 1.0 if relevance is None or (settings.hunts and finds) else relevance
+        yield _Source(id, worth, targets, finds)
 
-    def _outside_sites(self, limit: int) -> list[Seed]:
-        """A site is promising if relevant pages link to it, and others do not."""
-        # A seed is trusted, so a page must not get a private address or a file onto this list.
-        settings = self._folder.settings()
-        barred = Scope(settings, self.seeds).barred
-        urls = {
-            id: url
-            for id, url in self._folder.db.execute(_OUTSIDE, [Refusal.SCOPE.glob])
-            if url.startswith(("http:", "https:", "ftp:")) and not barred(url)
-        }
-        votes: defaultdict[str, defaultdict[str, float]] = defaultdict(lambda: defaultdict(float))
-        relevance: defaultdict[str, float] = defaultdict(float)
-        citing: Counter[str] = Counter()
-        pages = 0
-        for source in self._sources():
-            pages += 1
-            sites = {urls[id]: domain_of(host_of(urls[id])) for id in source.targets & urls.keys()}
-            for url, site in sites.items():
-                votes[site][url] += source.relevance
-            for site in set(sites.values()):
-                relevance[site] += source.relevance
-                citing[site] += 1
-        seeds = []
-        for site, count in citing.items():
-            mean, rarity = relevance[site] / count, 1 - count / (pages + 1)
-            url = min(
-                votes[site], key=lambda url: (is_media(url), -votes[site][url], len(url), url)
-            )
-            reason = f"linked from {count_of(count, 'page')}"
-            reason += f" of mean relevance {mean:.2f}" * settings.focused
-            seeds.append(Seed(url, "site", math.sqrt(count) * mean * rarity**2, reason))
-        return sorted((s for s in seeds if s.score > 0), key=lambda s: (-s.score, s.url))[:limit]
+
+def _hubs(folder: Folder, limit: int) -> list[Seed]:
+    """A find counts for less the more pages link to it, so that a menu makes no hub."""
+    cited = Counter(find for source in _sources(folder) for find in source.finds)
+    scored = (
+        (sum(1 / math.sqrt(cited[find] or 1) for find in s.finds), len(s.finds), s.id)
+        for s in _sources(folder)
+        if s.finds
+    )
+    noun = "find" if folder.settings().focused else "page"
+    return [
+        Seed(folder.url(id) or "", "hub", score, f"links to {count_of(finds, noun)}")
+        for score, finds, id in heapq.nlargest(limit, scored)
+    ]
+
+
+def _outside_sites(folder: Folder, limit: int) -> list[Seed]:
+    """A site is promising if relevant pages link to it, and others do not."""
+    # A seed is trusted, so a page must not get a private address or a file onto this list.
+    settings = folder.settings()
+    barred = Scope(settings, folder.meta.seeds).barred
+    urls = {
+        id: url
+        for id, url in graph.out_of_scope(folder)
+        if url.startswith(("http:", "https:", "ftp:")) and not barred(url)
+    }
+    votes: defaultdict[str, defaultdict[str, float]] = defaultdict(lambda: defaultdict(float))
+    relevance: defaultdict[str, float] = defaultdict(float)
+    citing: Counter[str] = Counter()
+    pages = 0
+    for source in _sources(folder):
+        pages += 1
+        sites = {urls[id]: domain_of(host_of(urls[id])) for id in source.targets & urls.keys()}
+        for url, site in sites.items():
+            votes[site][url] += source.relevance
+        for site in set(sites.values()):
+            relevance[site] += source.relevance
+            citing[site] += 1
+    seeds = []
+    for site, count in citing.items():
+        mean, rarity = relevance[site] / count, 1 - count / (pages + 1)
+        url = min(votes[site], key=lambda url: (is_media(url), -votes[site][url], len(url), url))
+        reason = f"linked from {count_of(count, 'page')}"
+        if settings.focused:
+            reason += f" of mean relevance {mean:.2f}"
+        seeds.append(Seed(url, "site", math.sqrt(count) * mean * rarity**2, reason))
+    return sorted((s for s in seeds if s.score > 0), key=lambda s: (-s.score, s.url))[:limit]

@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from lagotto.api.analysing import OneOrMore, category_paths, listed, window
-from lagotto.api.base import CrawlBase
+from lagotto.core.arguments import OneOrMore, listed, window
 from lagotto.core.errors import LagottoError, UsageError
 from lagotto.core.urls import host_of
-from lagotto.text.taxonomy.tree import find_path, within
+from lagotto.store import graph
+from lagotto.store.categories import category_paths, members
+from lagotto.store.folder import Folder
+from lagotto.store.pages import stored_page
+from lagotto.text.taxonomy.tree import find_path
 
 if TYPE_CHECKING:
     from lagotto.links.ranks import Ranks
-
-_TITLES = """SELECT url_id, url, title FROM pages
-    WHERE url_id IN (SELECT value FROM json_each(?))"""
 
 
 @dataclass(frozen=True)
@@ -44,103 +43,99 @@ def _weights(urls: OneOrMore | Mapping[str, float]) -> dict[str, float]:
     return dict(urls)
 
 
-class Ranking(CrawlBase):
-    def rank(
-        self,
-        *,
-        limit: int | None = None,
-        offset: int = 0,
-        damping: float = 0.85,
-        tolerance: float = 1e-9,
-        urls: OneOrMore | Mapping[str, float] = None,
-        category: str | None = None,
-        relevance: bool = False,
-    ) -> list[RankedPage]:
-        """The pages from the highest PageRank down. All of them sum to 1.
+def rank(
+    folder: Folder,
+    *,
+    limit: int | None = None,
+    offset: int = 0,
+    damping: float = 0.85,
+    tolerance: float = 1e-9,
+    urls: OneOrMore | Mapping[str, float] = None,
+    category: str | None = None,
+    relevance: bool = False,
+) -> list[RankedPage]:
+    """The pages from the highest PageRank down. All of them sum to 1.
 
-        The random jump goes to any page, or only to `urls`, or to the pages in `category`, or
-        to each page in proportion to its `relevance`. `urls` may map each URL to a weight.
-        """
-        part = window(limit, offset)
-        ranks = self._ranks(damping, tolerance, _weights(urls), category, relevance)
-        ids, values = (array[ranks.order[part]].tolist() for array in (ranks.ids, ranks.values))
-        names = {row[0]: row[1:] for row in self._folder.db.execute(_TITLES, (str(ids),))}
-        return [
-            RankedPage(names[url_id][0], value, names[url_id][1])
-            for url_id, value in zip(ids, values, strict=True)
-            if url_id in names
-        ]
+    The random jump goes to any page, or only to `urls`, or to the pages in `category`, or
+    to each page in proportion to its `relevance`. `urls` may map each URL to a weight.
+    """
+    part = window(limit, offset)
+    ranks = _ranks(folder, damping, tolerance, _weights(urls), category, relevance)
+    ids, values = (array[ranks.order[part]].tolist() for array in (ranks.ids, ranks.values))
+    names = graph.titles(folder, ids)
+    return [
+        RankedPage(names[url_id][0], value, names[url_id][1])
+        for url_id, value in zip(ids, values, strict=True)
+        if url_id in names
+    ]
 
-    def rank_hosts(
-        self,
-        *,
-        limit: int | None = None,
-        offset: int = 0,
-        damping: float = 0.85,
-        tolerance: float = 1e-9,
-        urls: OneOrMore | Mapping[str, float] = None,
-        category: str | None = None,
-        relevance: bool = False,
-    ) -> list[RankedHost]:
-        """The hosts by the sum of their pages' PageRank. The arguments are those of `rank`."""
-        import numpy as np
 
-        part = window(limit, offset)
-        ranks = self._ranks(damping, tolerance, _weights(urls), category, relevance)
-        _, firsts, hosts, pages = np.unique_all(ranks.hosts)
-        sums = np.bincount(hosts, ranks.values, len(firsts))
-        return [
-            RankedHost(host_of(url), float(sums[host]), int(pages[host]))
-            for host in np.argsort(-sums, kind="stable")[part]
-            if (url := self._folder.url(int(ranks.ids[firsts[host]]))) is not None
-        ]
+def rank_hosts(
+    folder: Folder,
+    *,
+    limit: int | None = None,
+    offset: int = 0,
+    damping: float = 0.85,
+    tolerance: float = 1e-9,
+    urls: OneOrMore | Mapping[str, float] = None,
+    category: str | None = None,
+    relevance: bool = False,
+) -> list[RankedHost]:
+    """The hosts by the sum of their pages' PageRank. The arguments are those of `rank`."""
+    import numpy as np
 
-    def _ranks(
-        self,
-        damping: float,
-        tolerance: float,
-        urls: Mapping[str, float],
-        category: str | None,
-        relevance: bool,
-    ) -> Ranks:
-        from lagotto.links.ranks import Weighting, ranks_of
+    part = window(limit, offset)
+    ranks = _ranks(folder, damping, tolerance, _weights(urls), category, relevance)
+    _, firsts, hosts, pages = np.unique_all(ranks.hosts)
+    sums = np.bincount(hosts, ranks.values, len(firsts))
+    return [
+        RankedHost(host_of(url), float(sums[host]), int(pages[host]))
+        for host in np.argsort(-sums, kind="stable")[part]
+        if (url := folder.url(int(ranks.ids[firsts[host]]))) is not None
+    ]
 
-        if bool(urls) + bool(category) + relevance > 1:
-            raise UsageError("Personalise by one thing only: URLs, a category, or relevance.")
-        jumps: dict[int, float] = {}
-        if urls:
-            jumps = {self._page_id(url): weight for url, weight in urls.items()}
-        elif category:
-            jumps = self._members(category)
-        elif relevance:
-            jumps = self._relevances()
-        return ranks_of(self._folder, Weighting(damping, tolerance, tuple(sorted(jumps.items()))))
 
-    def _page_id(self, url: str) -> int:
-        fetch = self._stored(url).fetch
-        if not 200 <= fetch.status < 300:
-            cause = fetch.error or f"HTTP {fetch.status}"
-            raise LagottoError(f"{url} has no PageRank, since its fetch failed: {cause}.")
-        return fetch.url_id
+def _ranks(
+    folder: Folder,
+    damping: float,
+    tolerance: float,
+    urls: Mapping[str, float],
+    category: str | None,
+    relevance: bool,
+) -> Ranks:
+    from lagotto.links.ranks import Weighting, ranks_of
 
-    def _members(self, category: str) -> dict[int, float]:
-        path = find_path(category, category_paths(self._folder))
-        query = "SELECT url_id, categories FROM pages WHERE categories != '[]' AND status < 300"
-        members = {
-            url_id: 1.0
-            for url_id, paths in self._folder.db.execute(query)
-            if any(within(own, path) for own in json.loads(paths))
-        }
-        if not members:
-            raise LagottoError(f"No page is in the category {path}.")
-        return members
+    if bool(urls) + bool(category) + relevance > 1:
+        raise UsageError("Personalise by one thing only: URLs, a category, or relevance.")
+    jumps: dict[int, float] = {}
+    if urls:
+        jumps = {_page_id(folder, url): weight for url, weight in urls.items()}
+    elif category:
+        jumps = _members(folder, category)
+    elif relevance:
+        jumps = _relevances(folder)
+    return ranks_of(folder, Weighting(damping, tolerance, tuple(sorted(jumps.items()))))
 
-    def _relevances(self) -> dict[int, float]:
-        # The + keeps SQLite from reading nearly every row by way of an index.
-        query = "SELECT url_id, relevance FROM pages WHERE +relevance > 0 AND status / 100 = 2"
-        if not (relevances := dict(self._folder.db.execute(query))):
-            raise LagottoError(
-                "No page has any relevance. It comes from a crawl with --topic, --like, "
-                "--categories or a target."
-            )
-        return relevances
+
+def _page_id(folder: Folder, url: str) -> int:
+    fetch = stored_page(folder, url).fetch
+    if not 200 <= fetch.status < 300:
+        cause = fetch.error or f"HTTP {fetch.status}"
+        raise LagottoError(f"{url} has no PageRank, since its fetch failed: {cause}.")
+    return fetch.url_id
+
+
+def _members(folder: Folder, category: str) -> dict[int, float]:
+    path = find_path(category, category_paths(folder))
+    if not (ids := members(folder, path)):
+        raise LagottoError(f"No page is in the category {path}.")
+    return dict.fromkeys(ids, 1.0)
+
+
+def _relevances(folder: Folder) -> dict[int, float]:
+    if not (relevances := graph.relevances(folder)):
+        raise LagottoError(
+            "No page has any relevance. It comes from a crawl with --topic, --like, "
+            "--categories or a target."
+        )
+    return relevances

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
@@ -9,13 +10,14 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from xxhash import xxh3_64_hexdigest
 
-from lagotto.store.derived import IS_PAGE, Position, building, changed_at, place
+from lagotto.core.drafts import replacing
+from lagotto.store.derived import Position, building, place
 from lagotto.store.folder import Folder
+from lagotto.store.graph import landings, nodes, packed_outlinks
 
 Ids: TypeAlias = NDArray[np.int64]
 
 _KEPT_FILES = 6
-_PAGES = "fetches CROSS JOIN urls ON urls.id = fetches.url_id AND urls.fetch = fetches.seq"
 
 
 class Weighting(NamedTuple):
@@ -78,18 +80,16 @@ def _keep(table: Ids, file: Path) -> None:
         if age >= _KEPT_FILES or other.name.partition("-")[0] == file.name.partition("-")[0]:
             with suppress(OSError):  # Windows keeps a file that a reader has mapped.
                 other.unlink()
-    draft = file.with_name("draft")
-    with draft.open("wb") as stream:
+    with replacing(file) as stream:
         np.save(stream, table)
-    draft.replace(file)
 
 
 def _compute(folder: Folder, weighting: Weighting) -> Ids:
     from lagotto.focus.pagerank import link_graph, pagerank
 
-    query = f"SELECT url_id, host, last_modified, fetched_at FROM {_PAGES} WHERE {IS_PAGE}"
-    rows = ((row[0], row[1], changed_at(*row[2:])) for row in folder.db.execute(query))
-    pages = np.fromiter(rows, [("id", np.int64), ("host", np.int64), ("changed", np.float64)])
+    pages = np.fromiter(
+        nodes(folder), [("id", np.int64), ("host", np.int64), ("changed", np.float64)]
+    )
     pages = pages[np.argsort(pages["id"])]
     ids = np.ascontiguousarray(pages["id"])
     sources, targets = np.concatenate([np.zeros((2, 0), np.int32), *_links(folder, ids)], axis=1)
@@ -108,10 +108,8 @@ def _compute(folder: Folder, weighting: Weighting) -> Ids:
 def _links(folder: Folder, ids: Ids) -> Iterator[NDArray[np.int32]]:
     """The links between pages, in chunks of two rows: the indexes of sources and of targets."""
     names, pages = _names(folder, ids)
-    cursor = folder.db.execute(
-        f"SELECT url_id, targets FROM {_PAGES} CROSS JOIN links ON links.fetch = fetches.seq"
-    )
-    while len(ids) and (rows := cursor.fetchmany(5000)):
+    linked = packed_outlinks(folder)
+    while len(ids) and (rows := list(islice(linked, 5000))):
         sources = _indexes(ids, np.array([source for source, _ in rows], np.int64))
         sources = np.repeat(sources, [len(targets) // 8 for _, targets in rows])
         at = _indexes(names, np.frombuffer(b"".join(targets for _, targets in rows), "<i8"))
@@ -121,9 +119,11 @@ def _links(folder: Folder, ids: Ids) -> Iterator[NDArray[np.int32]]:
 
 def _names(folder: Folder, ids: Ids) -> tuple[Ids, Ids]:
     """Every id that leads to a page, directly or by redirects, sorted; and that page's index."""
-    redirects = folder.db.execute("SELECT id FROM urls WHERE redirect IS NOT NULL").fetchall()
-    aliases = np.array([alias for (alias,) in redirects], np.int64)
-    ends = _indexes(ids, np.array([folder.resolve(alias) for (alias,) in redirects], np.int64))
+    moved = landings(folder)
+    aliases, ends = (
+        np.array([*moved], np.int64),
+        _indexes(ids, np.array([*moved.values()], np.int64)),
+    )
     names, first = np.unique(np.concatenate([ids, aliases[ends >= 0]]), return_index=True)
     return names, np.concatenate([np.arange(len(ids)), ends[ends >= 0]])[first]
 

@@ -7,17 +7,17 @@ from functools import cached_property
 from itertools import islice
 from typing import Literal
 
-from lagotto.api.base import CrawlBase
 from lagotto.core import options
 from lagotto.core.dates import Moment, first_moment
 from lagotto.core.errors import UsageError
 from lagotto.core.options import checked
 from lagotto.core.urls import url_id
 from lagotto.extract.changes import differences, watched_lines
-from lagotto.store import versions
 from lagotto.store.folder import Folder
+from lagotto.store.pages import known_url, stored_page
 from lagotto.store.schema import Fetch
-from lagotto.store.versions import Revisit
+from lagotto.store.versions import Revisit, version, versions_of
+from lagotto.store.versions import changes as changed_revisits
 
 Kind = Literal["new", "changed", "gone"]
 _KINDS: tuple[Kind, ...] = ("new", "changed", "gone")
@@ -67,54 +67,54 @@ class Version:
         return folder.document(url, fetch).text
 
 
-class Changing(CrawlBase):
-    def changes(
-        self, since: Moment | None = None, *, limit: int | None = None, offset: int = 0
-    ) -> Iterator[Change]:
-        """New, changed and gone pages, latest first. `since` is a time, or an age such as `7d`."""
-        start = first_moment(since, "since") or 0.0
-        offset = checked("offset", options.whole(0), offset)
-        end = None if limit is None else offset + checked("limit", options.whole(0), limit)
-        found = islice(versions.changes(self._folder, start, newest_first=True), offset, end)
-        return (change_of(self._folder, revisit) for revisit in found)
+def changes(
+    folder: Folder, since: Moment | None = None, *, limit: int | None = None, offset: int = 0
+) -> Iterator[Change]:
+    """New, changed and gone pages, latest first. `since` is a time, or an age such as `7d`."""
+    start = first_moment(since, "since") or 0.0
+    offset = checked("offset", options.whole(0), offset)
+    end = None if limit is None else offset + checked("limit", options.whole(0), limit)
+    found = islice(changed_revisits(folder, start, newest_first=True), offset, end)
+    return (change_of(folder, revisit) for revisit in found)
 
-    def versions(self, url: str) -> list[Version]:
-        """The versions of a page that are kept, oldest first."""
-        url, kept = self._versions_of(url)
-        return [
-            Version(
-                f.seq or 0, _time(f.fetched_at), f.status, f.title, f.size, (self._folder, url, f)
-            )
-            for f in kept
-        ]
 
-    def diff(self, url: str, old: int | None = None, new: int | None = None) -> list[str]:
-        """The lines of a unified diff between two versions, by their ids. Default: the last two.
+def versions(folder: Folder, url: str) -> list[Version]:
+    """The versions of a page that are kept, oldest first."""
+    url, kept = _versions_of(folder, url)
+    return [
+        Version(f.seq or 0, _time(f.fetched_at), f.status, f.title, f.size, (folder, url, f))
+        for f in kept
+    ]
 
-        A line begins with `+`, `-`, a space, or `@` for the head of a hunk.
-        """
-        url, kept = self._versions_of(url)
-        places = {fetch.seq: place for place, fetch in enumerate(kept)}
-        for wanted in (old, new):
-            if wanted is not None and wanted not in places:
-                raise UsageError(f"{url} has no version {wanted}. It may have been pruned.")
-        later = places.get(new, len(kept) - 1)
-        return _compare(self._folder, url, kept[places.get(old, max(0, later - 1))], kept[later])
 
-    def _versions_of(self, typed: str) -> tuple[str, list[Fetch]]:
-        """A URL that has moved keeps its own versions. A mere alias stands for its page."""
-        url = self._url(typed)
-        if not (kept := versions.versions_of(self._folder, url_id(url))):
-            page = self._stored(typed)
-            url, kept = page.url, versions.versions_of(self._folder, page.fetch.url_id)
-        return url, kept
+def diff(folder: Folder, url: str, old: int | None = None, new: int | None = None) -> list[str]:
+    """The lines of a unified diff between two versions, by their ids. Default: the last two.
+
+    A line begins with `+`, `-`, a space, or `@` for the head of a hunk.
+    """
+    url, kept = _versions_of(folder, url)
+    places = {fetch.seq: place for place, fetch in enumerate(kept)}
+    for wanted in (old, new):
+        if wanted is not None and wanted not in places:
+            raise UsageError(f"{url} has no version {wanted}. It may have been pruned.")
+    later = places.get(new, len(kept) - 1)
+    return _compare(folder, url, kept[places.get(old, max(0, later - 1))], kept[later])
+
+
+def _versions_of(folder: Folder, typed: str) -> tuple[str, list[Fetch]]:
+    """A URL that has moved keeps its own versions. A mere alias stands for its page."""
+    url = known_url(folder, typed)
+    if not (kept := versions_of(folder, url_id(url))):
+        page = stored_page(folder, typed)
+        url, kept = page.url, versions_of(folder, page.fetch.url_id)
+    return url, kept
 
 
 def change_of(folder: Folder, revisit: Revisit) -> Change:
-    old, new = (versions.version(folder, seq) for seq in (revisit.before, revisit.after))
+    old, new = (version(folder, seq) for seq in (revisit.before, revisit.after))
     kind = _KINDS[revisit.outcome]
     named = (old if kind == "gone" else new) or next(
-        iter(versions.versions_of(folder, revisit.url_id)), None
+        iter(versions_of(folder, revisit.url_id)), None
     )
     url, title = folder.url(revisit.url_id) or "", named.title if named else ""
     return Change(

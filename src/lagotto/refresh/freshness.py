@@ -13,7 +13,10 @@ from lagotto.core.units import parse_duration
 from lagotto.core.urls import host_of
 from lagotto.refresh.atom import atom_feed
 from lagotto.refresh.budget import parse_share
-from lagotto.refresh.running import Refreshing
+from lagotto.refresh.changes import changes
+from lagotto.store.folder import Folder
+from lagotto.store.status import host_names
+from lagotto.store.versions import last_revisit
 from lagotto.store.writer import Writer
 
 
@@ -52,80 +55,86 @@ class Pruned:
     """The space freed. A dry run counts only that in the WARC files."""
 
 
-class Freshening(Refreshing):
-    def freshness(self, *, wanted: float = 0.95, grace: float | str = "1d") -> Freshness | None:
-        """How fresh the crawl probably is, or None before its first revisit."""
-        wanted = checked("wanted_freshness", parse_share, wanted)
-        seconds = checked("grace", parse_duration, grace)
-        if not 0 < wanted < 1:
-            raise UsageError("--wanted-freshness must lie between 0 and 1.", "wanted_freshness")
-        last = self._folder.value("SELECT at FROM revisits ORDER BY seq DESC LIMIT 1")
-        return None if last is None else self._estimate(last, wanted, seconds)
+def freshness(
+    folder: Folder, *, wanted: float = 0.95, grace: float | str = "1d"
+) -> Freshness | None:
+    """How fresh the crawl probably is, or None before its first revisit."""
+    wanted = checked("wanted_freshness", parse_share, wanted)
+    seconds = checked("grace", parse_duration, grace)
+    if not 0 < wanted < 1:
+        raise UsageError("--wanted-freshness must lie between 0 and 1.", "wanted_freshness")
+    last = last_revisit(folder)
+    return None if last is None else _estimate(folder, last.at, wanted, seconds)
 
-    def feed(self, since: Moment | None = None, *, limit: int | None = 200) -> Iterator[str]:
-        """The latest changes as the lines of an Atom feed."""
-        changes = self.changes(since, limit=limit)
-        return atom_feed(self._folder.meta.id, self.path.absolute().name, changes)
 
-    def prune(
-        self,
-        *,
-        keep: int | None = None,
-        older_than: Moment | None = None,
-        site: str | Sequence[str] = (),
-        dry_run: bool = False,
-    ) -> Pruned:
-        """Drop old versions or whole sites, and free their space.
+def feed(folder: Folder, since: Moment | None = None, *, limit: int | None = 200) -> Iterator[str]:
+    """The latest changes as the lines of an Atom feed."""
+    return atom_feed(
+        folder.meta.id, folder.path.absolute().name, changes(folder, since, limit=limit)
+    )
 
-        A version goes if it is not among the `keep` latest of its page, and was replaced before
-        `older_than`. Either may be left out. The latest version always stays.
-        """
-        from lagotto.store.prune import prune
 
-        hosts = [self._host(name) for name in several(site)]
-        if keep is None and older_than is None and not hosts:
-            raise UsageError("Say what to drop: --keep 1, --older-than 90d or --site HOST.")
-        keep = None if keep is None else checked("keep", options.whole(1), keep)
-        before = first_moment(older_than, "older-than")
-        self.close()
-        with Writer(self.path) as store:
-            return Pruned(*prune(store, keep, before, hosts, dry_run))
+def prune(
+    folder: Folder,
+    *,
+    keep: int | None = None,
+    older_than: Moment | None = None,
+    site: str | Sequence[str] = (),
+    dry_run: bool = False,
+) -> Pruned:
+    """Drop old versions or whole sites, and free their space.
 
-    def _host(self, site: str) -> str:
-        known = [name for (name,) in self._folder.db.execute("SELECT name FROM hosts")]
-        host = host_of(parse_seed(site if "://" in site else f"http://{site}"))
-        if host not in known:
-            raise unknown("site", host, known[:1000], "site")
-        return host
+    A version goes if it is not among the `keep` latest of its page, and was replaced before
+    `older_than`. Either may be left out. The latest version always stays.
+    """
+    from lagotto.store.prune import prune as drop
 
-    def _estimate(self, last: float, wanted: float, grace: float) -> Freshness | None:
-        import numpy as np
+    hosts = [_host(folder, name) for name in several(site)]
+    if keep is None and older_than is None and not hosts:
+        raise UsageError("Say what to drop: --keep 1, --older-than 90d or --site HOST.")
+    keep = None if keep is None else checked("keep", options.whole(1), keep)
+    before = first_moment(older_than, "older-than")
+    folder.close()
+    with Writer(folder.path) as store:
+        return Pruned(*drop(store, keep, before, hosts, dry_run))
 
-        from lagotto.refresh.policies import estimates
-        from lagotto.refresh.policies.arrays import DAY
-        from lagotto.refresh.schedule import Schedule
 
-        schedule, now = Schedule.of(self._folder), datetime.now(UTC).timestamp() / DAY
-        history, here = schedule.history, ~schedule.gone
-        if not here.any():
-            return None
-        hazards, rates = schedule.learn.outlook(history, now)
-        hazards, waited = hazards[here], history.waited(now)[here]
-        percentiles = (10, 25, 50, 75, 90)
-        lifetimes = np.percentile(1 / rates[here], percentiles).tolist()
-        return Freshness(
-            pages=int(here.sum()),
-            gone=int(schedule.gone.sum()),
-            rounds=self._folder.meta.round,
-            last_round=datetime.fromtimestamp(last, UTC),
-            freshness=estimates.currency(hazards, waited, 0),
-            age_days=estimates.mean_age(hazards, waited),
-            currency=estimates.currency(hazards, waited, grace / DAY),
-            grace_days=grace / DAY,
-            downloads=int(history.visits.sum()),
-            changes_caught=int(history.changes.sum()),
-            missed_updates=round(estimates.missed_updates(history, rates)),
-            lifetime_days={f"p{n}": days for n, days in zip(percentiles, lifetimes, strict=True)},
-            wanted_freshness=wanted,
-            budget_needed=estimates.visits_needed(rates[here], wanted),
-        )
+def _host(folder: Folder, site: str) -> str:
+    known = host_names(folder)
+    host = host_of(parse_seed(site if "://" in site else f"http://{site}"))
+    if host not in known:
+        raise unknown("site", host, known[:1000], "site")
+    return host
+
+
+def _estimate(folder: Folder, last: float, wanted: float, grace: float) -> Freshness | None:
+    import numpy as np
+
+    from lagotto.refresh.policies import estimates
+    from lagotto.refresh.policies.arrays import DAY
+    from lagotto.refresh.schedule import Schedule
+
+    schedule, now = Schedule.of(folder), datetime.now(UTC).timestamp() / DAY
+    history, here = schedule.history, ~schedule.gone
+    if not here.any():
+        return None
+    hazards, rates = schedule.learn.outlook(history, now)
+    hazards, waited = hazards[here], history.waited(now)[here]
+    percentiles = (10, 25, 50, 75, 90)
+    lifetimes = np.percentile(1 / rates[here], percentiles).tolist()
+    return Freshness(
+        pages=int(here.sum()),
+        gone=int(schedule.gone.sum()),
+        rounds=folder.meta.round,
+        last_round=datetime.fromtimestamp(last, UTC),
+        freshness=estimates.currency(hazards, waited, 0),
+        age_days=estimates.mean_age(hazards, waited),
+        currency=estimates.currency(hazards, waited, grace / DAY),
+        grace_days=grace / DAY,
+        downloads=int(history.visits.sum()),
+        changes_caught=int(history.changes.sum()),
+        missed_updates=round(estimates.missed_updates(history, rates)),
+        lifetime_days={f"p{n}": days for n, days in zip(percentiles, lifetimes, strict=True)},
+        wanted_freshness=wanted,
+        budget_needed=estimates.visits_needed(rates[here], wanted),
+    )

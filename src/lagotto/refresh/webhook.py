@@ -38,9 +38,9 @@ class Webhook:
         self._folder, self._url = folder, url
         # The crawl's way out, and none of its cookies and credentials.
         self._settings = Settings(proxy=crawl.proxy, ca_file=crawl.ca_file, timeout=15.0)
-        latest = folder.value("SELECT coalesce(max(seq), 0) FROM revisits")
-        posted = folder.meta.posted
-        self._posted: int = latest if posted is None else posted
+        posted, last = folder.meta.posted, versions.last_revisit(folder)
+        latest = (last.seq or 0) if last else 0
+        self._posted = latest if posted is None else posted
         self._save()
 
     def deliver(self) -> None:

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 
 from lagotto.core.urls import url_id as id_of
-from lagotto.store import links
-from lagotto.store.derived import pages_by_id
+from lagotto.store.derived import all_kept, pages_by_id
 from lagotto.store.folder import Folder
+from lagotto.store.graph import landings_of, links_of
 
 _MOST_ANCHORS = 32
 _LONGEST_ANCHOR = 200
@@ -41,8 +41,7 @@ def can_follow(db: sqlite3.Connection, folder: Folder, changed: Sequence[int]) -
     """False if a version that was counted has been pruned: its links cannot be taken back."""
     query = "SELECT fetch FROM sources WHERE url_id IN (SELECT value FROM json_each(?)) AND fetch"
     counted = [seq for (seq,) in db.execute(query, (str(list(changed)),))]
-    kept = "SELECT count(*) FROM fetches WHERE seq IN (SELECT value FROM json_each(?))"
-    return bool(folder.value(kept, str(counted)) == len(counted))
+    return all_kept(folder, counted)
 
 
 def follow(db: sqlite3.Connection, folder: Folder, changed: Sequence[int]) -> None:
@@ -70,21 +69,18 @@ def _anchors(
     folder: Folder, source: int, seq: int | None, urls: dict[int, str]
 ) -> set[tuple[int, str]]:
     """Each target and anchor of one version. The targets' URLs are added to `urls`."""
-    row = folder.db.execute("SELECT targets, detail FROM links WHERE fetch = ?", (seq,)).fetchone()
     found = set()
-    if row:
-        for target, link in zip(links.unpack_targets(row[0]), links.unpack(row[1]), strict=True):
-            if link.anchor and target != source:
-                found.add((target, link.anchor[:_LONGEST_ANCHOR]))
-                urls[target] = link.url
+    for target, link in links_of(folder, seq):
+        if link.anchor and target != source:
+            found.add((target, link.anchor[:_LONGEST_ANCHOR]))
+            urls[target] = link.url
     return found
 
 
 def waiting(db: sqlite3.Connection, folder: Folder) -> list[int]:
     """The URLs to index. What points at a redirect counts for the page where it ends."""
     ids = [url_id for (url_id,) in db.execute("SELECT url_id FROM waiting")]
-    query = "SELECT urls.id FROM json_each(?) CROSS JOIN urls ON urls.id = value WHERE redirect"
-    ends = {folder.resolve(url_id) for (url_id,) in folder.db.execute(query, (str(ids),))}
+    ends = landings_of(folder, ids)
     with db:
         db.executemany("INSERT OR IGNORE INTO waiting VALUES (?)", zip(ends))
     return sorted(ends.union(ids))

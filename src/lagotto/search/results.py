@@ -9,22 +9,17 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Literal
 
-from lagotto.api.analysing import (
-    OneOrMore,
-    category_paths,
-    embedder_for,
-    listed,
-    window,
-)
-from lagotto.api.base import CrawlBase
+from lagotto.core.arguments import OneOrMore, listed, window
 from lagotto.core.dates import Moment, first_moment, moment_after
 from lagotto.core.errors import LagottoError, UsageError, unknown
-from lagotto.store.derived import Progress, changed_at, no_progress, pages_by_id
+from lagotto.store.categories import category_paths
+from lagotto.store.derived import Progress, changed_at, no_progress, pages_by_id, repairing
+from lagotto.store.folder import Folder
 
 if TYPE_CHECKING:
+    from lagotto.search.matches import Conditions
     from lagotto.search.query import ParsedQuery
-    from lagotto.search.searches import Found, Search
-    from lagotto.search.text_search import Conditions
+    from lagotto.search.retrieval import Found, Search
 
 MODES = ("words", "meaning", "both")
 SORTS = ("relevance", "rank")
@@ -56,121 +51,127 @@ class SearchResults(list[SearchResult]):
         self.total = total
 
 
-class Searching(CrawlBase):
-    def search(
-        self,
-        query: str,
-        *,
-        limit: int = 10,
-        offset: int = 0,
-        mode: Literal["words", "meaning", "both"] = "words",
-        sort: Literal["relevance", "rank"] = "relevance",
-        site: OneOrMore = None,
-        category: OneOrMore = None,
-        type: OneOrMore = None,
-        since: Moment | None = None,
-        until: Moment | None = None,
-        fetched: bool | None = None,
-        model: str | None = None,
-        progress: Progress | None = None,
-    ) -> SearchResults:
-        """The best pages for a query of words, "phrases", +required and -excluded words.
+def search(
+    folder: Folder,
+    query: str,
+    *,
+    limit: int = 10,
+    offset: int = 0,
+    mode: Literal["words", "meaning", "both"] = "words",
+    sort: Literal["relevance", "rank"] = "relevance",
+    site: OneOrMore = None,
+    category: OneOrMore = None,
+    type: OneOrMore = None,
+    since: Moment | None = None,
+    until: Moment | None = None,
+    fetched: bool | None = None,
+    model: str | None = None,
+    progress: Progress | None = None,
+) -> SearchResults:
+    """The best pages for a query of words, "phrases", +required and -excluded words.
 
-        The index first catches up with the crawl, and tells `progress` how far it is.
-        """
-        from lagotto.search.query import parse_query
-        from lagotto.search.searches import Search, repairing
+    The index first catches up with the crawl, and tells `progress` how far it is.
+    """
+    from lagotto.search.query import parse_query
+    from lagotto.search.retrieval import Search
 
-        for name, value, choices in (("mode", mode, MODES), ("sort", sort, SORTS)):
-            if value not in choices:
-                raise unknown(name, str(value), choices, name)
-        part, parsed = window(limit, offset), parse_query(query)
-        for name, values in (("site", site), ("category", category), ("type", type)):
-            parsed.filters += [(name, text, True) for text in listed(values)]
-        if not (parsed.wanted or parsed.excluded or parsed.filters or since or until):
-            raise UsageError("The query has no word to look for.", "query")
-        conditions = self._conditions(parsed, since, until, fetched)
+    for name, value, choices in (("mode", mode, MODES), ("sort", sort, SORTS)):
+        if value not in choices:
+            raise unknown(name, str(value), choices, name)
+    part, parsed = window(limit, offset), parse_query(query)
+    for name, values in (("site", site), ("category", category), ("type", type)):
+        parsed.filters += [(name, text, True) for text in listed(values)]
+    if not (parsed.wanted or parsed.excluded or parsed.filters or since or until):
+        raise UsageError("The query has no word to look for.", "query")
+    conditions = _conditions(folder, parsed, since, until, fetched)
 
-        def run() -> SearchResults:
-            search = Search(self._folder, parsed, conditions, progress or no_progress)
-            found = self._find(search, parsed, mode, sort, model, part.stop or 2**31)
-            return SearchResults(self._results(search, parsed, found, part), found.total)
+    def run() -> SearchResults:
+        search = Search(folder, parsed, conditions, progress or no_progress)
+        found = _find(folder, search, parsed, mode, sort, model, part.stop or 2**31)
+        return SearchResults(_results(folder, search, parsed, found, part), found.total)
 
-        return repairing(self._folder, run)
+    return repairing(folder, run)
 
-    def _conditions(
-        self, query: ParsedQuery, since: Moment | None, until: Moment | None, fetched: bool | None
-    ) -> Conditions:
-        from lagotto.search import tags
-        from lagotto.search.text_search import Conditions
-        from lagotto.text.taxonomy.tree import find_path
 
-        tag_of = {
-            "site": tags.site_tag,
-            "type": tags.type_tag,
-            "category": lambda path: tags.category_tag(
-                find_path(path, category_paths(self._folder))
-            ),
-        }
-        groups: dict[str, list[str]] = defaultdict(list)
-        dates = {"since": since, "until": until}
-        for name, value, wanted in query.filters:
-            if name in dates:
-                dates[name] = value
-            else:
-                values = filter(None, value.split(",")) if name == "type" else [value]
-                groups[name if wanted else "without"] += map(tag_of[name], values)
-        if fetched is not None:
-            groups["fetched" if fetched else "without"].append(tags.FETCHED)
-        without = groups.pop("without", [])
-        return Conditions(
-            *(query.required, query.excluded, list(groups.values()), without),
-            since=first_moment(dates["since"], "since"),
-            until=moment_after(dates["until"], "until"),
+def _conditions(
+    folder: Folder,
+    query: ParsedQuery,
+    since: Moment | None,
+    until: Moment | None,
+    fetched: bool | None,
+) -> Conditions:
+    from lagotto.search import tags
+    from lagotto.search.matches import Conditions
+    from lagotto.text.taxonomy.tree import find_path
+
+    tag_of = {
+        "site": tags.site_tag,
+        "type": tags.type_tag,
+        "category": lambda path: tags.category_tag(find_path(path, category_paths(folder))),
+    }
+    groups: dict[str, list[str]] = defaultdict(list)
+    dates = {"since": since, "until": until}
+    for name, value, wanted in query.filters:
+        if name in dates:
+            dates[name] = value
+        else:
+            values = filter(None, value.split(",")) if name == "type" else [value]
+            groups[name if wanted else "without"] += map(tag_of[name], values)
+    if fetched is not None:
+        groups["fetched" if fetched else "without"].append(tags.FETCHED)
+    without = groups.pop("without", [])
+    return Conditions(
+        *(query.required, query.excluded, list(groups.values()), without),
+        since=first_moment(dates["since"], "since"),
+        until=moment_after(dates["until"], "until"),
+    )
+
+
+def _find(
+    folder: Folder,
+    search: Search,
+    query: ParsedQuery,
+    mode: str,
+    sort: str,
+    model: str | None,
+    needed: int,
+) -> Found:
+    """The scores of at least the `needed` best results, in order."""
+    from lagotto.search.vectors import embedder_for
+
+    if not query.wanted or (mode == "words" and sort == "rank"):
+        return search.by_rank(needed)
+    if mode == "words":
+        return search.by_words(needed)
+    if not (embedder := embedder_for(folder, model)):
+        raise LagottoError(
+            f"--mode {mode} needs an embedding model, and this crawl has none. "
+            "Name one with --model, or use --mode words."
         )
+    found = search.by_meaning(embedder) if mode == "meaning" else search.by_both(embedder)
+    return search.best_by_rank(found) if sort == "rank" else found
 
-    def _find(
-        self,
-        search: Search,
-        query: ParsedQuery,
-        mode: str,
-        sort: str,
-        model: str | None,
-        needed: int,
-    ) -> Found:
-        """The scores of at least the `needed` best results, in order."""
-        if not query.wanted or (mode == "words" and sort == "rank"):
-            return search.by_rank(needed)
-        if mode == "words":
-            return search.by_words(needed)
-        if not (embedder := embedder_for(self._folder, model)):
-            raise LagottoError(
-                f"--mode {mode} needs an embedding model, and this crawl has none. "
-                "Name one with --model, or use --mode words."
-            )
-        found = search.by_meaning(embedder) if mode == "meaning" else search.by_both(embedder)
-        return search.best_by_rank(found) if sort == "rank" else found
 
-    def _results(
-        self, search: Search, query: ParsedQuery, found: Found, part: slice
-    ) -> Iterable[SearchResult]:
-        from lagotto.search.snippets import make_snippet
+def _results(
+    folder: Folder, search: Search, query: ParsedQuery, found: Found, part: slice
+) -> Iterable[SearchResult]:
+    from lagotto.search.snippets import make_snippet
 
-        ids = list(found.scores)[part]
-        pages = pages_by_id(self._folder, ids)
-        for url_id, rank in zip(ids, search.ranks.of(ids)[0].tolist(), strict=True):
-            entry, fetch = search.entry(url_id), pages[url_id].fetch if url_id in pages else None
-            snippet = make_snippet(entry.text.strip() or " · ".join(entry.anchors), query.wanted)
-            changed = changed_at(fetch.last_modified, fetch.fetched_at) if fetch else None
-            yield SearchResult(
-                url=entry.url,
-                title=(fetch.title if fetch else "") or next(iter(entry.anchors), ""),
-                snippet=snippet.text,
-                highlights=list(snippet.highlights),
-                score=found.scores[url_id],
-                pagerank=rank,
-                fetched=fetch is not None,
-                content_type=fetch.content_type if fetch else "",
-                categories=json.loads(fetch.categories) if fetch else [],
-                changed_at=None if changed is None else datetime.fromtimestamp(changed, UTC),
-            )
+    ids = list(found.scores)[part]
+    pages = pages_by_id(folder, ids)
+    for url_id, rank in zip(ids, search.ranks.of(ids)[0].tolist(), strict=True):
+        entry, fetch = search.entry(url_id), pages[url_id].fetch if url_id in pages else None
+        snippet = make_snippet(entry.text.strip() or " · ".join(entry.anchors), query.wanted)
+        changed = changed_at(fetch.last_modified, fetch.fetched_at) if fetch else None
+        yield SearchResult(
+            url=entry.url,
+            title=(fetch.title if fetch else "") or next(iter(entry.anchors), ""),
+            snippet=snippet.text,
+            highlights=list(snippet.highlights),
+            score=found.scores[url_id],
+            pagerank=rank,
+            fetched=fetch is not None,
+            content_type=fetch.content_type if fetch else "",
+            categories=json.loads(fetch.categories) if fetch else [],
+            changed_at=None if changed is None else datetime.fromtimestamp(changed, UTC),
+        )

@@ -16,7 +16,7 @@ from lagotto.extract.readers import html_of
 from lagotto.search import anchors
 from lagotto.search.tags import FETCHED, tags_of
 from lagotto.store import derived
-from lagotto.store.derived import Ledger, Position, Progress, batches
+from lagotto.store.derived import Ledger, Position, Progress, batches, reading
 from lagotto.store.folder import Folder, StoredPage
 from lagotto.store.schema import Fetch
 from lagotto.text.prose import split_prose
@@ -49,13 +49,14 @@ def current_searcher(folder: Folder, progress: Progress) -> tantivy.Searcher:
     ledger = Ledger(path / "ledger.sqlite", anchors.TABLES)
     now = Position.of(folder)
     if ledger.position() == now and not _has_waiting(ledger) and (index := _open(path)):
-        return index.searcher()
+        return _searcher(index)
     with derived.building(path):
         now, reached, index = Position.of(folder), ledger.position(), _open(path)
         if not (index and reached and _can_go_on(ledger, folder, reached, now)):
             derived.clear(path)
             (path / "tantivy").mkdir()
-            index = tantivy.Index(schema(), str(path / "tantivy"))
+            with reading(NAME):
+                index = tantivy.Index(schema(), str(path / "tantivy"))
             reached = ledger.create(now.crawl)
         with ledger.connect() as db:
             for changed in batches(derived.changed_urls(folder, reached, now), 2000):
@@ -64,8 +65,13 @@ def current_searcher(folder: Folder, progress: Progress) -> tantivy.Searcher:
             # From here on the waiting list says what is left, so an interrupted run can go on.
             ledger.advance(now)
             _index_waiting(index, db, folder, progress)
-        index.reload()
-        return index.searcher()
+        return _searcher(index)
+
+
+@reading(NAME)
+def _searcher(index: tantivy.Index) -> tantivy.Searcher:
+    index.reload()
+    return index.searcher()
 
 
 def _has_waiting(ledger: Ledger) -> bool:
@@ -93,9 +99,10 @@ def _index_waiting(
     if not (waiting := anchors.waiting(db, folder)):
         return
     index.register_tokenizer("terms", full_analyzer())
-    replacing, done = index.searcher().num_docs > 0, 0
+    replacing, done = _searcher(index).num_docs > 0, 0
     threads = 1 if len(waiting) < 500 else min(os.cpu_count() or 1, 4)
-    writer = index.writer(threads * _HEAP_A_THREAD, threads)
+    with reading(NAME):
+        writer = index.writer(threads * _HEAP_A_THREAD, threads)
     try:
         for part in batches(waiting, _COMMIT_EVERY):
             for ids in batches(part, 100):
@@ -103,13 +110,16 @@ def _index_waiting(
                 for url_id in ids if replacing else ():
                     writer.delete_documents_by_term("id", url_id)
                 for entry in _entries(db, folder, ids):
-                    writer.add_document(entry)
+                    with reading(NAME):
+                        writer.add_document(entry)
                 done += len(ids)
-            writer.commit()
+            with reading(NAME):
+                writer.commit()
             with db:
                 db.executemany("DELETE FROM waiting WHERE url_id = ?", zip(part))
     finally:
-        writer.wait_merging_threads()
+        with reading(NAME):
+            writer.wait_merging_threads()
     progress("Indexing", done, len(waiting))
 
 

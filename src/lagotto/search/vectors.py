@@ -1,18 +1,20 @@
 """The embedding of each page, made once and shared by search and categories."""
 
+import logging
 import os
 import sqlite3
+import sys
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 from xxhash import xxh3_64_hexdigest
 
 from lagotto.core.protocols import Embedder
 from lagotto.store import derived
-from lagotto.store.derived import Ledger, Position, Progress, batches
+from lagotto.store.derived import Ledger, Position, Progress, batches, reading
 from lagotto.store.folder import Folder, StoredPage
 from lagotto.text.vectors import Matrix, embed_pages, unit
 
@@ -57,7 +59,9 @@ class Vectors:
             rows = db.execute(query, (str(list(ids)),)).fetchall()
         packed = np.frombuffer(b"".join(vector for _, vector in rows), np.int8)
         width = len(rows[0][1]) if rows else 0
-        return [url_id for url_id, _ in rows], unit(packed.reshape(len(rows), width).astype("f4"))
+        with reading(self._path.name):
+            matrix = packed.reshape(len(rows), width)
+        return [url_id for url_id, _ in rows], unit(matrix.astype("f4"))
 
     def near(self, vector: Matrix, count: int) -> list[int]:
         """The ids of about `count` pages, among which the nearest ones very likely are."""
@@ -137,3 +141,17 @@ def _signs(vectors: Matrix) -> np.ndarray:
     signs = np.zeros((len(vectors), _SKETCH_BITS), bool)
     signs[:, : vectors.shape[1]] = vectors[:, :_SKETCH_BITS] > 0
     return np.packbits(signs, axis=1).view("<u8")
+
+
+def embedder_for(folder: Folder, model: str | None) -> Embedder | None:
+    """The model that was named, or else the crawl's own."""
+    return _load(model or folder.settings().model)
+
+
+@lru_cache(maxsize=2)
+def _load(model: str | None) -> Embedder | None:
+    from lagotto.text.embedder import load_embedder
+
+    return load_embedder(
+        model, logging.getLogger("lagotto").warning, bool(sys.stderr and sys.stderr.isatty())
+    )

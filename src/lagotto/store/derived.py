@@ -76,6 +76,12 @@ def pages_by_id(folder: Folder, ids: Sequence[int]) -> dict[int, StoredPage]:
     return {page.fetch.url_id: page for page in folder.select(listed, [str(list(ids))])}
 
 
+def all_kept(folder: Folder, seqs: list[int]) -> bool:
+    """Whether none of these versions has been pruned."""
+    query = "SELECT count(*) FROM fetches WHERE seq IN (SELECT value FROM json_each(?))"
+    return bool(folder.value(query, str(seqs)) == len(seqs))
+
+
 def document_of(folder: Folder, page: StoredPage) -> Document:
     """A stored page read again. Media hold no text, so they stay on the disk."""
     if page.fetch.content_type.startswith(("audio/", "video/", "image/")):
@@ -125,11 +131,38 @@ def clear(path: Path) -> None:
     path.mkdir(exist_ok=True)
 
 
-def discard(folder: Folder, pattern: str) -> None:
-    """Throw away derived data that has proved to be damaged."""
-    for path in filter(Path.is_dir, place(folder, pattern).parent.glob(pattern)):
-        with building(path):
-            clear(path)
+class DamagedIndexError(FolderError):
+    """A library could not read a file of the derived data that is called `name`."""
+
+    def __init__(self, name: str, cause: BaseException) -> None:
+        super().__init__(f"Cannot build {INDEX}/{name}: {cause}")
+        self.name = name
+
+
+@contextmanager
+def reading(name: str) -> Iterator[None]:
+    """For tantivy's and NumPy's calls on stored data, and no others. Both raise ValueError."""
+    try:
+        yield
+    except BaseException as error:
+        # A panic of tantivy's is no Exception, and its class cannot be imported.
+        if type(error) is ValueError or type(error).__name__ == "PanicException":
+            raise DamagedIndexError(name, error) from error
+        raise
+
+
+def repairing(folder: Folder, work: Callable[[], T]) -> T:
+    """Do some work. Derived data that proves damaged is thrown away once, to be built again."""
+    discarded = set()
+    while True:
+        try:
+            return work()
+        except DamagedIndexError as error:
+            if error.name in discarded:
+                raise
+            discarded.add(error.name)
+            with building(path := place(folder, error.name)):
+                clear(path)
 
 
 class Ledger:
@@ -140,9 +173,25 @@ class Ledger:
 
     @contextmanager
     def connect(self) -> Iterator[sqlite3.Connection]:
-        with closing(sqlite3.connect(self.file, 60)) as db:
-            db.execute("PRAGMA synchronous = NORMAL")
-            yield db
+        try:
+            with closing(sqlite3.connect(self.file, 60)) as db:
+                db.execute("PRAGMA synchronous = NORMAL")
+                yield db
+        except sqlite3.DatabaseError as error:
+            # The error may as well be the crawl's own database's, a full disk's or a bug's.
+            if self._is_damaged():
+                raise DamagedIndexError(self.file.parent.name, error) from error
+            if isinstance(error, sqlite3.OperationalError):
+                raise FolderError(f"Cannot build {self.file.parent}: {error}") from error
+            raise
+
+    def _is_damaged(self) -> bool:
+        try:
+            with closing(sqlite3.connect(self.file, 60)) as db:
+                db.execute("SELECT * FROM position")
+                return db.execute("PRAGMA integrity_check").fetchall() != [("ok",)]
+        except sqlite3.DatabaseError as error:
+            return error.sqlite_errorcode not in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_FULL)
 
     def position(self) -> Position | None:
         """None if the database is missing or damaged."""
@@ -151,7 +200,7 @@ class Ledger:
         try:
             with self.connect() as db:
                 row = db.execute("SELECT * FROM position").fetchone()
-        except sqlite3.DatabaseError:
+        except DamagedIndexError:
             return None
         return Position(*row) if row else None
 

@@ -11,8 +11,10 @@ from lagotto.core.errors import UsageError, unknown
 from lagotto.core.options import checked
 from lagotto.core.urls import first_id, host_id, host_of, last_id, normalise
 from lagotto.extract.fields import language_code
+from lagotto.store.categories import category_paths
 from lagotto.store.folder import Folder
 from lagotto.store.page import Page
+from lagotto.text.taxonomy.tree import find_path
 
 _IN_CATEGORY = """categories != '[]' AND EXISTS (SELECT 1 FROM json_each(fetches.categories)
     WHERE substr(value || '/', 1, length(?) + 1) = ? || '/')"""
@@ -71,13 +73,6 @@ def _status_condition(status: object) -> str:
     return " OR ".join(ranges) or "1"
 
 
-def _category_path(folder: Folder, typed: str) -> str:
-    from lagotto.api.analysing import category_paths
-    from lagotto.text.taxonomy.tree import find_path
-
-    return find_path(typed, category_paths(folder))
-
-
 def _languages(typed: object) -> set[str | None]:
     for word in _words(typed):
         if not language_code(word):
@@ -94,7 +89,7 @@ def select(folder: Folder, filters: Filters) -> Selection:
     if (least := filters.get("min_relevance")) is not None:
         chosen.require("relevance >= ?", checked("min_relevance", options.share, least))
     if (category := filters.get("category")) is not None:
-        path = _category_path(folder, category)
+        path = find_path(category, category_paths(folder))
         chosen.require(_IN_CATEGORY, path, path)
     if site := filters.get("site"):
         host = host_of(normalise(site if "://" in site else f"http://{site}") or "")

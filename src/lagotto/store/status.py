@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from lagotto.api.base import CrawlBase
 from lagotto.core.errors import unknown
+from lagotto.store.folder import Folder
+from lagotto.store.lock import is_locked
 
 _LATEST = 8
 _HOST_ORDERS = ("pages", "finds", "errors")
@@ -82,57 +83,69 @@ class Status:
     """The top of the frontier, as it was when the models were last saved."""
 
 
-class Monitoring(CrawlBase):
-    def status(self) -> Status:
-        """The crawl's totals and latest news. This costs the same whatever the crawl's size."""
-        folder, running = self._folder, self.running
-        tally, settings = folder.tally(), folder.settings()
-        live, ended = folder.meta.live, folder.meta.ended
-        state: Literal["running", "paused", "ended", "interrupted"]
-        if running:
-            state = "paused" if live.get("paused") and not ended else "running"
-        else:
-            state = "interrupted" if ended in (None, "interrupted") else "ended"
-        latest = f"ORDER BY fetches.seq DESC LIMIT {_LATEST}"
-        finds = folder.select("relevant", tail=latest)
-        failures = folder.select("error != ''", tail=latest)
-        overall = tally.pages / tally.seconds if tally.seconds else 0.0
-        return Status(
-            state=state,
-            ended=ended,
-            strategy=settings.strategy_name,
-            focused=settings.focused,
-            pages=tally.pages,
-            max_pages=settings.max_pages,
-            finds=tally.finds,
-            harvest_rate=tally.finds / tally.pages if tally.pages else 0.0,
-            errors=tally.errors,
-            duplicates=tally.duplicates,
-            bytes=tally.bytes,
-            queued=tally.queued,
-            parked=tally.parked,
-            seconds=tally.seconds,
-            pages_per_second=live.get("rate", 0.0) if running and not ended else overall,
-            refused=dict(sorted(tally.refused.items(), key=lambda rule: -rule[1])),
-            promising_outside=tally.promising_outside,
-            learned=folder.meta.learned,
-            latest_finds=[Find(p.url, p.fetch.title, p.fetch.relevance or 0.0) for p in finds],
-            latest_errors=[Failure(p.url, p.fetch.error) for p in failures],
-            next=[QueuedLink(*link) for link in folder.meta.next],
-        )
+def status(folder: Folder) -> Status:
+    """The crawl's totals and latest news. This costs the same whatever the crawl's size."""
+    running = is_locked(folder.path)
+    tally, settings = folder.tally(), folder.settings()
+    live, ended = folder.meta.live, folder.meta.ended
+    state: Literal["running", "paused", "ended", "interrupted"]
+    if running:
+        state = "paused" if live.get("paused") and not ended else "running"
+    else:
+        state = "interrupted" if ended in (None, "interrupted") else "ended"
+    latest = f"ORDER BY fetches.seq DESC LIMIT {_LATEST}"
+    finds = folder.select("relevant", tail=latest)
+    failures = folder.select("error != ''", tail=latest)
+    overall = tally.pages / tally.seconds if tally.seconds else 0.0
+    return Status(
+        state=state,
+        ended=ended,
+        strategy=settings.strategy_name,
+        focused=settings.focused,
+        pages=tally.pages,
+        max_pages=settings.max_pages,
+        finds=tally.finds,
+        harvest_rate=tally.finds / tally.pages if tally.pages else 0.0,
+        errors=tally.errors,
+        duplicates=tally.duplicates,
+        bytes=tally.bytes,
+        queued=tally.queued,
+        parked=tally.parked,
+        seconds=tally.seconds,
+        pages_per_second=live.get("rate", 0.0) if running and not ended else overall,
+        refused=dict(sorted(tally.refused.items(), key=lambda rule: -rule[1])),
+        promising_outside=tally.promising_outside,
+        learned=folder.meta.learned,
+        latest_finds=[Find(p.url, p.fetch.title, p.fetch.relevance or 0.0) for p in finds],
+        latest_errors=[Failure(p.url, p.fetch.error) for p in failures],
+        next=[QueuedLink(*link) for link in folder.meta.next],
+    )
 
-    def hosts(self, *, order: str = "pages", limit: int = 50, offset: int = 0) -> list[HostStatus]:
-        """The hosts that were fetched from, with the most pages, finds or errors first."""
-        if order not in _HOST_ORDERS:
-            raise unknown("order", order, _HOST_ORDERS)
-        query = f"""SELECT name, pages, finds, errors FROM hosts WHERE pages > 0
-                    ORDER BY {order} DESC, name LIMIT ? OFFSET ?"""
-        return [HostStatus(*row) for row in self._folder.db.execute(query, (limit, offset))]
 
-    def history(self, *, points: int = 200) -> list[Sample]:
-        """The totals over time, at no more than `points` evenly spread moments."""
-        last = self._folder.value("SELECT max(rowid) FROM progress") or 0
-        step = max(1, -(-last // max(1, points)))
-        query = "SELECT * FROM progress WHERE rowid = ?"
-        rows = (self._folder.db.execute(query, (n,)).fetchone() for n in range(last, 0, -step))
-        return [Sample(*row) for row in rows if row][::-1]
+def hosts(
+    folder: Folder, *, order: str = "pages", limit: int = 50, offset: int = 0
+) -> list[HostStatus]:
+    """The hosts that were fetched from, with the most pages, finds or errors first."""
+    if order not in _HOST_ORDERS:
+        raise unknown("order", order, _HOST_ORDERS)
+    query = f"""SELECT name, pages, finds, errors FROM hosts WHERE pages > 0
+                ORDER BY {order} DESC, name LIMIT ? OFFSET ?"""
+    return [HostStatus(*row) for row in folder.db.execute(query, (limit, offset))]
+
+
+def history(folder: Folder, *, points: int = 200) -> list[Sample]:
+    """The totals over time, at no more than `points` evenly spread moments."""
+    last = folder.value("SELECT max(rowid) FROM progress") or 0
+    step = max(1, -(-last // max(1, points)))
+    query = "SELECT * FROM progress WHERE rowid = ?"
+    rows = (folder.db.execute(query, (n,)).fetchone() for n in range(last, 0, -step))
+    return [Sample(*row) for row in rows if row][::-1]
+
+
+def host_names(folder: Folder) -> list[str]:
+    return [name for (name,) in folder.db.execute("SELECT name FROM hosts")]
+
+
+def warc_sizes(folder: Folder) -> list[tuple[int, int]]:
+    """Each WARC file's number, and how many of its bytes are committed."""
+    return folder.db.execute("SELECT * FROM warcs").fetchall()

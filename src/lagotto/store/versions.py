@@ -47,6 +47,11 @@ def revisits_of(folder: Folder, url_id: int) -> list[Revisit]:
     return list(map(Revisit._make, rows))
 
 
+def last_revisit(folder: Folder) -> Revisit | None:
+    row = folder.db.execute("SELECT * FROM revisits ORDER BY seq DESC LIMIT 1").fetchone()
+    return Revisit._make(row) if row else None
+
+
 def failing_since(folder: Folder, url_id: int, outcome: Outcome) -> float | None:
     """When a page first had this outcome, counting from its last answer."""
     query = f"""

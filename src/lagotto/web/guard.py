@@ -21,7 +21,7 @@ MAX_BODY = 8_000_000
 _LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
 _OPEN = re.compile(r"/|/openapi\.json|/static/.*")
 
-Refusal = tuple[HTTPStatus, str]
+Rejection = tuple[HTTPStatus, str]
 
 
 def _policy() -> str:
@@ -84,7 +84,7 @@ class Guard:
 
         await app(scope, receive, send_guarded)
 
-    def _foreign(self, request: Request) -> Refusal | None:
+    def _foreign(self, request: Request) -> Rejection | None:
         host = request.headers.get("host", "").lower()
         name = hostname_of(host)
         if name not in self._hosts and not (self._any_address and _is_address(name)):
@@ -95,7 +95,7 @@ class Guard:
             return HTTPStatus.FORBIDDEN, "Requests from other sites' pages are refused."
         return None
 
-    def _unfit(self, request: Request) -> Refusal | None:
+    def _unfit(self, request: Request) -> Rejection | None:
         scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
         token = bearer if scheme.lower() == "bearer" else request.query_params.get("token", "")
         if not hmac.compare_digest(token.strip().encode(), self._token):

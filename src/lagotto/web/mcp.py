@@ -58,7 +58,7 @@ class Hit(_Row):
     fetched: bool = Field(description="False if it is known only from links to it.")
 
 
-class Progress(BaseModel):
+class CrawlSummary(BaseModel):
     name: str
     state: str = Field(description="running, paused, ended or interrupted.")
     ended: str | None = Field(description="Why it ended, such as exhausted or max_pages.")
@@ -91,7 +91,7 @@ class _Tools:
         ] = None,
         max_pages: Pages | None = None,
         name: Annotated[str, Field(description="A new name. Default: one is made up.")] = "",
-    ) -> Progress:
+    ) -> CrawlSummary:
         """Start a crawl in the background. It obeys robots.txt and paces itself on each site.
 
         With a topic it goes to the most promising links first, and otherwise breadth first.
@@ -103,12 +103,12 @@ class _Tools:
         self._workspace.start(name, self._bounds.applied(most, asked))
         return self.crawl_status(name)
 
-    def resume_crawl(self, name: Name, max_pages: Pages) -> Progress:
+    def resume_crawl(self, name: Name, max_pages: Pages) -> CrawlSummary:
         """Go on with a crawl that has ended, up to a higher total of pages."""
         self._workspace.resume(name, self._bounds.applied(max_pages, {}))
         return self.crawl_status(name)
 
-    def stop_crawl(self, name: Name) -> Progress:
+    def stop_crawl(self, name: Name) -> CrawlSummary:
         """End a running crawl. What it has fetched is kept."""
         self._workspace.open(name).stop()
         return self.crawl_status(name)
@@ -119,13 +119,13 @@ class _Tools:
         wait_seconds: Annotated[
             float, Field(ge=0, le=50, description="Wait up to this long for it to end.")
         ] = 0,
-    ) -> Progress:
+    ) -> CrawlSummary:
         """How a crawl is doing, and its latest finds."""
         crawl, deadline = self._workspace.open(name), time.monotonic() + wait_seconds
         while self._busy(name) and time.monotonic() < deadline:
             time.sleep(0.2)
         now, jobs = crawl.status(), self._workspace.jobs(name)
-        return Progress(
+        return CrawlSummary(
             name=name,
             state=now.state,
             ended=now.ended,
@@ -143,7 +143,7 @@ class _Tools:
         runs = (job for job in self._workspace.jobs(name) if job.task in ("crawl", "resume"))
         return self._workspace.open(name).running or any(job.active for job in runs)
 
-    def list_crawls(self, limit: Limit = 20) -> list[Progress]:
+    def list_crawls(self, limit: Limit = 20) -> list[CrawlSummary]:
         """The crawls in the server's folder, the newest first."""
         return [self.crawl_status(name) for name in self._workspace.names()[:limit]]
 

@@ -10,7 +10,6 @@ from tempfile import TemporaryDirectory
 from typing import IO, Any, Unpack
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from lagotto.api.analysing import trees_of
 from lagotto.api.facade import Crawl
 from lagotto.core import plugins
 from lagotto.core.errors import FolderBusyError, FolderError, LagottoError, UsageError, unknown
@@ -19,12 +18,13 @@ from lagotto.core.textfiles import read_text
 from lagotto.engine.plan import make_plan
 from lagotto.focus.strategies import STRATEGIES
 from lagotto.refresh.budget import parse_budget
+from lagotto.store.categories import trees_of
 from lagotto.store.filters import Filters
 from lagotto.store.schema import DATABASE, LOCK
 from lagotto.text.taxonomy.tree import parse_tree
 from lagotto.workspace.confinement import Confinement
-from lagotto.workspace.jobs import Job, Slot, Task
 from lagotto.workspace.shelf import Configs, MissingError, Trees, new_name
+from lagotto.workspace.slots import Slot, Task, TaskRecord
 
 log = logging.getLogger("lagotto")
 _STATE = ".lagotto"
@@ -123,24 +123,24 @@ class Workspace:
         found = _failures(partial(self._vacant, name), partial(self._seeds, values), *alone)
         return found or _failures(partial(self._checked, values))
 
-    def start(self, name: str, values: Values) -> Job:
+    def start(self, name: str, values: Values) -> TaskRecord:
         if problems := self.problems(name, values):
             raise problems[0]
         seeds, options = self._checked(values)
         return self._launch(name, "crawl", path=str(self.path / name), seeds=seeds, options=options)
 
-    def resume(self, name: str, values: Values, retry: bool = False) -> Job:
+    def resume(self, name: str, values: Values, retry: bool = False) -> TaskRecord:
         crawl = self._idle(name, values)
         seeds, options = self._checked(values, Settings().updated(crawl.settings))
         path = str(crawl.path)
         return self._launch(name, "resume", path=path, seeds=seeds, retry=retry, options=options)
 
-    def refresh(self, name: str, budget: str) -> Job:
+    def refresh(self, name: str, budget: str) -> TaskRecord:
         """One round."""
         path = str(self._idle(name, {}).path)
         return self._launch(name, "refresh", path=path, budget=_budget(budget))
 
-    def schedule(self, name: str, budget: str) -> Job:
+    def schedule(self, name: str, budget: str) -> TaskRecord:
         """Rounds at a rate such as `2000/day`, until `unschedule`."""
         path, budget = str(self._confined(name, {}).path), _budget(budget)
         self.unschedule(name)
@@ -167,7 +167,7 @@ class Workspace:
         """The text of the category file behind a crawl's categories."""
         return next((tree["text"] for tree in trees_of(self.open(name)._folder)), "")
 
-    def categorize(self, name: str, text: str) -> Job:
+    def categorize(self, name: str, text: str) -> TaskRecord:
         """Examples count if the crawl holds them. No file is read."""
         parse_tree(text, "The category tree")
         return self._launch(name, "categorize", path=str(self.open(name).path), text=text)
@@ -182,7 +182,7 @@ class Workspace:
                 for file in Path(folder).rglob("*"):
                     archive.write(file, file.relative_to(folder))
 
-    def jobs(self, name: str) -> list[Job]:
+    def jobs(self, name: str) -> list[TaskRecord]:
         """The latest job of each kind that was started here for a crawl."""
         slots = (self._slot(name, slot) for slot in dict.fromkeys(_SLOTS.values()))
         return [job for slot in slots if (job := slot.read())]
@@ -190,7 +190,7 @@ class Workspace:
     def _slot(self, name: str, slot: str) -> Slot:
         return Slot(Path(self.confinement.folder(os.path.join(_STATE, name, slot))))
 
-    def _launch(self, name: str, task: Task, **arguments: object) -> Job:
+    def _launch(self, name: str, task: Task, **arguments: object) -> TaskRecord:
         return self._slot(name, _SLOTS[task]).start(task, arguments, self.path)
 
     def _vacant(self, name: str) -> None:

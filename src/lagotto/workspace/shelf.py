@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from lagotto.core.config import format_config, parse_config
+from lagotto.core.drafts import replacing
 from lagotto.core.errors import LagottoError, UsageError
 from lagotto.core.secrets import mask_password
 from lagotto.core.settings import Settings
@@ -66,10 +67,8 @@ class Shelf:
         self._parse(text, file.name)
         if file.exists() and self._text(file) is None:
             raise UsageError(f"{file.name} is not a {self._what}. Choose another name.", "name")
-        draft = file.with_name(f".{file.name}.part")
-        draft.unlink(missing_ok=True)
-        draft.write_text(text, encoding="utf-8")
-        draft.replace(file)
+        with replacing(file) as draft:
+            draft.write(text.encode())
 
     def delete(self, name: str) -> None:
         self.read(name)

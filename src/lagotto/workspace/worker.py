@@ -2,7 +2,6 @@
 
 import json
 import logging
-import os
 import sys
 import threading
 import time
@@ -12,11 +11,12 @@ from pathlib import Path
 from typing import Any
 
 from lagotto import api
+from lagotto.core.cores import use_one_blas_thread
 from lagotto.core.errors import FolderBusyError, LagottoError
 from lagotto.core.units import count_of
 from lagotto.refresh.runner import Refreshed
 from lagotto.store import lock
-from lagotto.workspace.jobs import BUSY, Job, Slot
+from lagotto.workspace.slots import BUSY, Slot, TaskRecord
 
 _MOST_WARNINGS = 10
 
@@ -24,7 +24,7 @@ _MOST_WARNINGS = 10
 class _Work(logging.Handler):
     """Runs a task, and keeps its record up to date, warnings included."""
 
-    def __init__(self, slot: Slot, job: Job) -> None:
+    def __init__(self, slot: Slot, job: TaskRecord) -> None:
         super().__init__(logging.WARNING)
         self._slot, self._job = slot, job
 
@@ -89,15 +89,14 @@ def _summary(done: Refreshed) -> str:
 
 
 def main() -> None:
-    # The models are small: more threads for linear algebra only burn time waiting.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    use_one_blas_thread()
     slot, order = Slot(Path(sys.argv[1])), json.load(sys.stdin)
     try:
         held = lock.acquire(slot.path)
     except FolderBusyError:
         sys.exit(BUSY)
     with closing(held):
-        work = _Work(slot, Job(order["id"], order["task"]))
+        work = _Work(slot, TaskRecord(order["id"], order["task"]))
         logging.getLogger("lagotto").addHandler(work)
         work.run(order["arguments"])
 

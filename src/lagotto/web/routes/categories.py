@@ -6,7 +6,7 @@ from pydantic import Field
 from lagotto.categories.assignments import CategorizedPage, CategoryCount
 from lagotto.web.routes.common import Listing, Opened, Paging, Space
 from lagotto.web.routes.starting import Text
-from lagotto.workspace.jobs import Job
+from lagotto.workspace.slots import TaskRecord
 
 router = APIRouter(prefix="/crawls/{name}", tags=["Categories"])
 
@@ -42,6 +42,6 @@ def try_tree(crawl: Opened, trial: Trial) -> list[CategorizedPage]:
 
 
 @router.put("/tree", status_code=202)
-def categorize(name: str, tree: Text, workspace: Space) -> Job:
+def categorize(name: str, tree: Text, workspace: Space) -> TaskRecord:
     """Sort every page into a tree, in a process of its own and with no fetching."""
     return workspace.categorize(name, tree.text)

@@ -5,8 +5,7 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
-from lagotto.api import ClusterStatus, LagottoError, Status
-from lagotto.store.status import HostStatus, Sample
+from lagotto.api import ClusterStatus, HostStatus, LagottoError, Sample, Status
 from lagotto.web.indexing import Indexing, indexing_of
 from lagotto.web.routes.common import (
     WHOLE_URL,
@@ -20,7 +19,7 @@ from lagotto.web.routes.common import (
 )
 from lagotto.web.routes.starting import Config, NewCrawl
 from lagotto.workspace.crawls import Workspace
-from lagotto.workspace.jobs import Job
+from lagotto.workspace.slots import TaskRecord
 
 router = APIRouter(prefix="/crawls", tags=["Watch and steer"])
 _SEEDS_SHOWN = 1000
@@ -32,7 +31,9 @@ class CrawlInfo(BaseModel):
     problem: str | None = None
     seeds: list[str] = Field(default=[], description=f"The first {_SEEDS_SHOWN:,}.")
     settings: dict[str, Any] = Field(default={}, description="Those that are not the defaults.")
-    jobs: list[Job] = Field(default=[], description="The latest work of each kind started here.")
+    jobs: list[TaskRecord] = Field(
+        default=[], description="The latest work of each kind started here."
+    )
     indexing: Indexing | None = Field(default=None, description="What a search is waiting for.")
 
 
@@ -81,7 +82,7 @@ def list_crawls(workspace: Space, paging: Paging) -> Listing[CrawlInfo]:
 
 
 @router.post("", status_code=201)
-def start_crawl(crawl: NewCrawl, workspace: Space) -> Job:
+def start_crawl(crawl: NewCrawl, workspace: Space) -> TaskRecord:
     """Start a crawl in a process of its own. This answers once it is under way."""
     return workspace.start(crawl.name, crawl.settings)
 
@@ -126,7 +127,7 @@ def stop(crawl: Opened) -> None:
 
 
 @router.post("/{name}/resume")
-def resume(name: str, resumption: Resumption, workspace: Space) -> Job:
+def resume(name: str, resumption: Resumption, workspace: Space) -> TaskRecord:
     """Run a crawl that has ended again, perhaps with other settings or more seeds."""
     return workspace.resume(name, resumption.settings, resumption.retry)
 
@@ -134,7 +135,8 @@ def resume(name: str, resumption: Resumption, workspace: Space) -> Job:
 @router.patch("/{name}/settings", status_code=204)
 def adjust(crawl: Opened, config: Config) -> None:
     """Change limits, scope rules or the delay, without stopping. Null lifts a limit."""
-    crawl.adjust(**config.settings)
+    unchecked: Any = config.settings
+    crawl.adjust(**unchecked)
 
 
 @router.post("/{name}/seeds", status_code=204)

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from lagotto.refresh.changes import Kind
 from lagotto.refresh.freshness import Freshness
 from lagotto.web.routes.common import Body, Listing, Opened, Paging, Space, Url
-from lagotto.workspace.jobs import Job
+from lagotto.workspace.slots import TaskRecord
 
 router = APIRouter(prefix="/crawls/{name}", tags=["Freshness"])
 
@@ -48,13 +48,13 @@ def freshness(crawl: Opened) -> Freshness | None:
 
 
 @router.post("/refresh", status_code=202)
-def refresh(name: str, given: Budget, workspace: Space) -> Job:
+def refresh(name: str, given: Budget, workspace: Space) -> TaskRecord:
     """Revisit the pages that are worth it most, once, in a process of its own."""
     return workspace.refresh(name, given.budget)
 
 
 @router.put("/schedule")
-def schedule(name: str, given: Budget, workspace: Space) -> Job:
+def schedule(name: str, given: Budget, workspace: Space) -> TaskRecord:
     """Refresh at this rate from now on, in a process that outlives the server."""
     return workspace.schedule(name, given.budget)
 

@@ -1,24 +1,19 @@
 """One search: from a parsed query to ids in order, by words, by meaning or by PageRank."""
 
-from collections.abc import Callable
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
-from lagotto.core.errors import FolderError
 from lagotto.core.protocols import Embedder
 from lagotto.links.ranks import ranks_of
 from lagotto.search import relevance
+from lagotto.search.matches import Conditions, Entry, Matches, read_entry
 from lagotto.search.query import ParsedQuery
 from lagotto.search.tags import FETCHED
 from lagotto.search.text_index import current_searcher
-from lagotto.search.text_search import Conditions, Entry, Selection, read_entry
 from lagotto.search.vectors import Vectors
-from lagotto.store import derived
 from lagotto.store.derived import Progress
 from lagotto.store.folder import Folder
-
-T = TypeVar("T")
 
 _BLENDED = 1000
 """PageRank reorders this many of the best matches. The number is fixed so that paging is stable."""
@@ -45,7 +40,7 @@ class Search:
         return read_entry(self._searcher, url_id)
 
     def by_words(self, needed: int) -> Found:
-        matches = Selection(self._searcher, self._conditions, self._query.optional)
+        matches = Matches(self._searcher, self._conditions, self._query.optional)
         scores = matches.best(max(needed, _BLENDED))
         best = list(scores)[:_BLENDED]
         factors = relevance.authority(self.ranks.of(best)[0] * len(self.ranks.ids))
@@ -59,7 +54,7 @@ class Search:
         vectors.catch_up(self._progress)
         query = embedder.embed([self._query.text])[0]
         tags = [*self._conditions.tags, [FETCHED]]
-        pages = Selection(self._searcher, self._conditions._replace(tags=tags))
+        pages = Matches(self._searcher, self._conditions._replace(tags=tags))
         size, allowed = len(self.ranks.ids), pages.count()
         if allowed <= 2 * _CANDIDATES:
             candidates = pages.best(allowed)
@@ -82,9 +77,9 @@ class Search:
     def by_rank(self, needed: int) -> Found:
         """Since nothing puts better matches first, pages need every word, if any page has them."""
         strict = self._conditions._replace(required=self._query.wanted)
-        matches = Selection(self._searcher, strict)
+        matches = Matches(self._searcher, strict)
         if self._query.alternatives or not (total := matches.count()):
-            matches = Selection(self._searcher, self._conditions, self._query.optional)
+            matches = Matches(self._searcher, self._conditions, self._query.optional)
             total = matches.count()
         # When many pages match, enough of them are among the best few of the whole crawl.
         top = _BLENDED
@@ -103,18 +98,3 @@ class Search:
     def _in_rank_order(self, ids: list[int]) -> dict[int, float]:
         values, places = self.ranks.of(ids)
         return {ids[row]: float(values[row]) for row in np.argsort(places, kind="stable")}
-
-
-def repairing(folder: Folder, search: Callable[[], T]) -> T:
-    """Run a search. If it meets a damaged file, rebuild the words, and then everything."""
-    suspects = ["words-*", "*"]
-    while True:
-        try:
-            return search()
-        except BaseException as error:  # A panic of tantivy's is no Exception.
-            name = type(error).__name__
-            if name not in ("ValueError", "PanicException", "DatabaseError", "OperationalError"):
-                raise
-            if not suspects:
-                raise FolderError(f"Cannot build the index of {folder.path}: {error}") from error
-            derived.discard(folder, suspects.pop(0))

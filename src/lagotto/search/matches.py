@@ -5,7 +5,8 @@ from typing import NamedTuple, cast
 
 from tantivy import FieldType, Occur, Query, Searcher
 
-from lagotto.search.text_index import schema
+from lagotto.search.text_index import NAME, schema
+from lagotto.store.derived import reading
 from lagotto.text.terms import Phrase
 
 # A word near the start of a page says what the page is about; later it may be an aside.
@@ -31,7 +32,7 @@ class Entry(NamedTuple):
     anchors: list[str]
 
 
-class Selection:
+class Matches:
     """The entries that meet some conditions and, if any phrases are given, have one of them."""
 
     def __init__(
@@ -50,6 +51,7 @@ class Selection:
             clauses.append((Occur.Must, _unscored(Query.all_query())))
         self._query = Query.boolean_query(clauses)
 
+    @reading(NAME)
     def count(self) -> int:
         return cast(int, self._searcher.search(self._query, 1).count)  # type: ignore[attr-defined]
 
@@ -62,6 +64,7 @@ class Selection:
         listed = _unscored(Query.term_set_query(schema(), "id", ids))
         return self._scores(self._query.and_must_match(listed), len(ids))
 
+    @reading(NAME)
     def _scores(self, query: Query, limit: int) -> dict[int, float]:
         limit = min(limit, self._searcher.num_docs)
         hits = self._searcher.search(query, limit, count=False).hits if limit else []
@@ -69,6 +72,7 @@ class Selection:
         return dict(zip(cast(list[int], ids), (score for score, _ in hits), strict=True))
 
 
+@reading(NAME)
 def read_entry(searcher: Searcher, url_id: int) -> Entry:
     ((_, address),) = searcher.search(Query.term_query(schema(), "id", url_id), 1).hits
     stored = searcher.doc(address)

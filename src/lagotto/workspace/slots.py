@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
+from lagotto.core.drafts import replacing
 from lagotto.core.errors import FolderBusyError, LagottoError, UsageError
 from lagotto.store import lock
 
@@ -23,7 +24,7 @@ _POLL = 0.05
 
 
 @dataclass
-class Job:
+class TaskRecord:
     id: str
     task: Task
     state: Literal["starting", "running", "done", "failed", "lost"] = "starting"
@@ -49,13 +50,12 @@ class Slot:
         self.path = path
         self.stop_file, self._record, self._log = path / "stop", path / "job.json", path / "log"
 
-    def write(self, job: Job) -> None:
+    def write(self, job: TaskRecord) -> None:
         job.at = time.time()
-        draft = self._record.with_suffix(".part")
-        draft.write_text(json.dumps(dataclasses.asdict(job)), encoding="utf-8")
-        draft.replace(self._record)
+        with replacing(self._record) as file:
+            file.write(json.dumps(dataclasses.asdict(job)).encode())
 
-    def read(self) -> Job | None:
+    def read(self) -> TaskRecord | None:
         """The latest job."""
         job = self._stored()
         if job and job.active and not lock.is_locked(self.path):
@@ -64,16 +64,16 @@ class Slot:
                 job.state, job.error = "lost", self._last_words()
         return job
 
-    def _stored(self) -> Job | None:
+    def _stored(self) -> TaskRecord | None:
         try:
-            return Job(**json.loads(self._record.read_bytes()))
+            return TaskRecord(**json.loads(self._record.read_bytes()))
         except (OSError, ValueError, TypeError):
             return None
 
     def _last_words(self) -> str:
         return f"Its process ended unexpectedly. What it printed is in {self._log}."
 
-    def start(self, task: Task, arguments: Mapping[str, Any], cwd: Path) -> Job:
+    def start(self, task: Task, arguments: Mapping[str, Any], cwd: Path) -> TaskRecord:
         """Returns once the work is under way. An error before that is raised here."""
         if lock.is_locked(self.path):
             raise _busy()
