@@ -18,9 +18,10 @@ import lagotto
 from lagotto.core.urls import host_id, host_of, url_id
 from lagotto.refresh.policies.arrays import DAY
 from lagotto.refresh.policies.policy import POLICIES
-from lagotto.refresh.round import Orders, plan_round
+from lagotto.refresh.round import plan_round
 from lagotto.refresh.schedule import Schedule
 from lagotto.refresh.simulate import simulate
+from lagotto.refresh.spending import Orders
 from lagotto.store import writer
 from lagotto.store.schema import Fetch
 from lagotto.store.states import State
@@ -94,7 +95,7 @@ def play_round(store: Writer, number: int, now: float) -> float:
     changed = np.random.default_rng(number).random(ROUND) < 0.15
     for (id, _), differs in zip(chosen, changed, strict=False):
         outcome = Outcome.CHANGED if differs else Outcome.UNCHANGED
-        add_revisit(store.db, Revisit(None, number, id, now, outcome, 1))
+        add_revisit(store, Revisit(None, number, id, now, outcome, 1))
     store.commit()
     return spent + cpu(schedule.catch_up) + cpu(schedule.save)
 

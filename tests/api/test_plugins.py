@@ -63,3 +63,74 @@ def test_entry_points_plug_into_the_command_line(site, tmp_path):
     check(site, tmp_path)
     table = run(tmp_path, *main, *compare.split()[1:], "--model", "none")
     assert re.search(r"near-finds +2 +1 ", table) and re.search(r"bfs +2 +0 ", table)
+
+
+class Shortest(lagotto.Strategy):
+    def score(self, candidates):
+        return [1 / len(candidate.url) for candidate in candidates]
+
+
+class Pupil(lagotto.Judge):
+    def __init__(self, brief):
+        Pupil.taught = []
+
+    def judge(self, url, document):
+        return lagotto.Verdict()
+
+    def teach(self, url, document, wanted, category=""):
+        Pupil.taught.append((url, wanted))
+
+
+def test_a_stopped_crawl_with_classes_takes_labels_and_seeds(site, out):
+    classes = {"strategy": Shortest, "judge": Pupil}
+    lagotto.crawl(site.url, out, delay=0, max_pages=2, **classes)
+    crawl = lagotto.open(out)
+    waiting = crawl.status().next
+    crawl.label(site.url + "soup", True)
+    crawl.add_seeds(site.url + "late")
+    assert (crawl.page(site.url + "soup").relevant, crawl.status().finds) == (True, 1)
+    assert crawl.status().next == waiting
+    lagotto.resume(out, max_pages=None, **classes)
+    assert Pupil.taught == [(site.url + "soup", True)]
+    assert site.paths == ["/", "/soup", "/late", "/contact-us", "/more-soups-and-stews"]
+
+
+class Misspelt(lagotto.Strategy):
+    def scores(self, candidates):
+        return [0] * len(candidates)
+
+
+class Bare:
+    def judge(self, url, document):
+        return lagotto.Verdict()
+
+
+class Orphan(Bare):
+    def __init__(self, brief):
+        pass
+
+
+@pytest.mark.parametrize(
+    ("option", "message"),
+    [
+        ({"strategy": Misspelt}, "Misspelt needs the method score. Is 'scores' a misspelling"),
+        ({"judge": Bare}, r"Bare needs __init__\(self, brief\)"),
+        ({"judge": Orphan}, "Subclass lagotto.Judge"),
+        ({"strategy": Pupil}, r"Pupil needs __init__\(self, brief, judge\)"),
+    ],
+)
+def test_a_faulty_plug_in_is_explained_and_leaves_no_folder(site, out, option, message):
+    with pytest.raises(lagotto.UsageError, match=message):
+        lagotto.crawl(site.url, out, **option)
+    assert not out.exists()
+
+
+def test_a_misspelt_optional_method_gets_a_warning(site, out, caplog):
+    class Deaf(Shortest):
+        def obsreve(self, visit, sightings):
+            pass
+
+    lagotto.crawl(site.url, out, delay=0, strategy=Deaf)
+    assert caplog.messages == [
+        "The strategy Deaf does not define observe. Is 'obsreve' a misspelling of it?"
+    ]

@@ -6,7 +6,7 @@ import pytest
 import trustme
 
 import lagotto
-from lagotto.engine import robots as gate
+from lagotto.engine import robots
 from tests.support.running import gaps, most_at_once, paths_of, tree_site
 from tests.support.server import Reply, page, redirect, text
 
@@ -16,7 +16,7 @@ SLACK = 0.005
 
 @pytest.fixture
 def quick_robots_retries(monkeypatch):
-    monkeypatch.setattr(gate, "PAUSES", (0.1, 0.1))
+    monkeypatch.setattr(robots, "PAUSES", (0.1, 0.1))
 
 
 def test_the_delay_holds_over_tls_for_robots_pages_and_hops(serve, out, tmp_path):
@@ -158,6 +158,6 @@ def test_robots_txt_is_asked_for_again_after_a_day(serve, out, monkeypatch):
     site = serve(tree_site(3))
     lagotto.crawl(site.url, out, delay=0, max_pages=1)
     site.routes["/robots.txt"] = text("User-agent: *\nDisallow: /n2")
-    tomorrow = time.time() + gate.LIFETIME + 1
-    monkeypatch.setattr("lagotto.engine.loop.SystemClock.wall", lambda self: tomorrow)
+    tomorrow = time.time() + robots.LIFETIME + 1
+    monkeypatch.setattr("lagotto.engine.state.SystemClock.wall", lambda self: tomorrow)
     assert paths_of(lagotto.resume(out, max_pages=None)) == ["/", "/n1"]

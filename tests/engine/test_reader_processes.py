@@ -65,7 +65,7 @@ def test_helpers_record_what_one_process_does(serve, tmp_path, helpers):
 
 
 def test_pages_keep_their_order_even_if_a_helper_dies(helpers, caplog):
-    readers = pool.Readers(Settings(processes=2), False, lambda: None)
+    readers = pool.ReaderPool(Settings(processes=2), False, lambda: None)
     submit(readers, range(200))
     assert titles(readers) == [str(number) for number in range(200)]
     helpers[0]._child.kill()
@@ -76,7 +76,7 @@ def test_pages_keep_their_order_even_if_a_helper_dies(helpers, caplog):
 
 
 def test_fetching_waits_for_unread_bytes():
-    readers = pool.Readers(Settings(processes=1), False, lambda: None)
+    readers = pool.ReaderPool(Settings(processes=1), False, lambda: None)
     request = Request("http://a.org/")
     for _ in range(2):
         assert not readers.full()

@@ -8,7 +8,7 @@ from itertools import pairwise
 import pytest
 
 import lagotto
-from lagotto.refresh import revisits as refresh_outcomes
+from lagotto.refresh import revisits
 from lagotto.refresh.policies.policy import POLICIES
 from tests.support.changing import ChangingSite, found, warc_records
 from tests.support.server import Raw, Reply, page, redirect, text
@@ -185,7 +185,7 @@ def test_a_site_that_stays_missing_is_gone(site, out, monkeypatch):
     crawl = site.crawl(out)
     site.pages.clear()
     assert crawl.refresh(10).gone == 0
-    monkeypatch.setattr(refresh_outcomes, "OUTAGE", 0)
+    monkeypatch.setattr(revisits, "OUTAGE", 0)
     assert crawl.refresh(10).gone == 10
 
 

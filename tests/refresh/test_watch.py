@@ -5,7 +5,7 @@ import time
 import pytest
 
 import lagotto
-from lagotto.engine.loop import SystemClock
+from lagotto.engine.state import SystemClock
 from lagotto.refresh.budget import Savings, parse_budget
 from lagotto.store.writer import Writer
 from tests.support.changing import ChangingSite

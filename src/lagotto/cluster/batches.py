@@ -85,7 +85,7 @@ class Ledger:
         """What has been appended since the last call or `note_collected` is the folder's own."""
         store, (last, length) = self._store, self._state["end"]
         store.warc.sync()
-        for number, end in store.db.execute("SELECT * FROM warcs WHERE number >= ?", (last,)):
+        for number, end in store.warc_lengths(last).items():
             start = length if number == last else 0
             if end > start:
                 start = start or _after_warcinfo(warc_path(store.path, number))
@@ -103,7 +103,7 @@ class Ledger:
         self.note_own()
         landings = store.meta.landings
         batch = Batch(
-            changes.take(store.db),
+            changes.take(store),
             list(map(Segment._make, state["own"])),
             store.totals.bytes - state["bytes"],
             store.totals.promising_outside - state["promising_outside"],

@@ -32,7 +32,7 @@ class Budget(Limits):
     """A worker's share of the crawl's limits. It never ends a run: the driver does."""
 
     def __init__(self, settings: Settings, totals: Totals) -> None:
-        super().__init__(settings, totals)
+        self.settings, self.totals = settings, totals
         self.starved = False
         """Whether a page has had to wait for credit since the last `ask`."""
         self._ceiling = math.inf if settings.max_pages is None else totals.pages
@@ -41,13 +41,13 @@ class Budget(Limits):
         self._begun = totals.pages
         self._finds_elsewhere = self._bytes_elsewhere = 0
 
-    def has_room(self) -> bool:
+    def has_room(self, under_way: int) -> bool:
         settings, totals = self.settings, self.totals
         if totals.finds + self._finds_elsewhere >= (settings.max_finds or math.inf):
             return False
         if totals.bytes + self._bytes_elsewhere >= (settings.max_bytes or math.inf):
             return False
-        if totals.pages + self.taken >= self._ceiling:
+        if totals.pages + under_way >= self._ceiling:
             self.starved = True
             return False
         return True
@@ -55,9 +55,9 @@ class Budget(Limits):
     def reached(self, seconds: float) -> Ending | None:
         return None
 
-    def ask(self, idle: bool) -> int:
+    def ask(self, under_way: int, idle: bool) -> int:
         """The ceiling that this worker would like. From now on it keeps below that."""
-        begun = self.totals.pages + self.taken
+        begun = self.totals.pages + under_way
         grown = self._block * (2 if self.starved else 0.8)
         self._block = min(_LARGEST, max(_SMALLEST, grown, 2 * (begun - self._begun)))
         self._begun, self.starved = begun, False

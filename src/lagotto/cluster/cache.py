@@ -3,16 +3,12 @@
 import shutil
 import tempfile
 import time
-from collections.abc import Callable
-from itertools import islice
 from pathlib import Path
 
 from lagotto.cluster import changes, journal, replay
 from lagotto.cluster.partitions import Partitioner
 from lagotto.cluster.shared import Shared
-from lagotto.core.urls import host_of
 from lagotto.store import writer
-from lagotto.store.queue import Queue
 from lagotto.store.writer import Writer
 
 
@@ -25,7 +21,7 @@ class Cache:
         self.path = Path(tempfile.mkdtemp(prefix=prefix))
         writer.create(self.path, {})
         self.store = Writer(self.path)
-        changes.track(self.store.db)
+        changes.track(self.store)
         self._held: frozenset[int] = frozenset()
         self._entry = 0
         """The partitions in `_held` are up to date as far as this journal entry."""
@@ -36,7 +32,7 @@ class Cache:
         self._partitioner.recall(self._shared.db, gained)
         if self._held and owned != self._held:
             moved = {None, *(owned ^ self._held)}
-            self._drop(lambda host: self._partitioner.known(host) in moved)
+            replay.forget(self.store, lambda host: self._partitioner.known(host) in moved)
         for partitions, after in ((kept, self._entry), (gained, 0)):
             for number in journal.written(self._shared, partitions, after):
                 history = journal.history(self._shared, number, after)
@@ -50,15 +46,6 @@ class Cache:
     def mark(self) -> None:
         """Call this before giving the partitions back, with everything committed."""
         self._entry = journal.last_entry(self._shared)
-
-    def _drop(self, unwanted: Callable[[str], bool]) -> None:
-        db = self.store.db
-        ids = (row.id for row in Queue(db).scan("1") if unwanted(host_of(row.url)))
-        while chunk := list(islice(ids, 10_000)):
-            replay.forget(self.store, chunk)
-        db.execute("DELETE FROM fingerprints WHERE fetch NOT IN (SELECT seq FROM fetches)")
-        hosts = [(id,) for id, name in db.execute("SELECT id, name FROM hosts") if unwanted(name)]
-        db.executemany("DELETE FROM hosts WHERE id = ?", hosts)
 
     def close(self) -> None:
         try:

@@ -1,7 +1,6 @@
 """What has changed in a crawl folder, noted by triggers and read out as rows that can travel."""
 
 import dataclasses
-import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -92,11 +91,12 @@ def listed(values: Iterable[object]) -> tuple[str]:
     return (orjson.dumps(list(values)).decode(),)
 
 
-def track(db: sqlite3.Connection) -> None:
+def track(store: Writer) -> None:
     """Count all that the folder holds as changed, and note every change from now on.
 
     The triggers stay in the folder, so that they also see what `refresh` or `label` do to it.
     """
+    db = store.db
     db.execute("CREATE TABLE unpublished (kind INTEGER NOT NULL, key NOT NULL)")
     for kind, (table, key) in _SOURCES.items():
         db.execute(f"INSERT INTO unpublished SELECT {kind}, {key} FROM {table}")
@@ -116,12 +116,13 @@ def untracked(store: Writer) -> Iterator[None]:
     store.db.execute("DELETE FROM meta WHERE key = 'replaying'")
 
 
-def pending(db: sqlite3.Connection) -> bool:
-    return db.execute("SELECT 1 FROM unpublished LIMIT 1").fetchone() is not None
+def pending(store: Writer) -> bool:
+    return bool(store.value("SELECT 1 FROM unpublished LIMIT 1"))
 
 
-def take(db: sqlite3.Connection) -> Changes:
+def take(store: Writer) -> Changes:
     """The present state of every row that has changed since the last call."""
+    db = store.db
 
     def changed(kind: Kind, columns: str = "*", condition: str = "1") -> list[Row]:
         table, key = _SOURCES[kind]

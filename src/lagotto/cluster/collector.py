@@ -31,7 +31,7 @@ _DOWNLOADS = 8
 def attach(store: Writer, crawl_id: str) -> None:
     """Tie a folder to a cluster's crawl, which is yet to hear of all that the folder holds."""
     store.meta.cluster_id = crawl_id
-    changes.track(store.db)
+    changes.track(store)
 
 
 class Collector:
@@ -72,7 +72,7 @@ class Collector:
         strategy = f"strategy/{store.settings().strategy_name}"
         # A label given here has taught this folder's judge what the cluster's does not know.
         for name, mine in ((JUDGE, "judge"), (WEIGHTS, strategy)):
-            keep = store.blob(mine) and (name == WEIGHTS or changes.pending(store.db))
+            keep = store.blob(mine) and (name == WEIGHTS or changes.pending(store))
             if not keep and (data := self._shared.blob(name)[1]):
                 store.set_blob(mine, data)
         store.commit()
@@ -97,10 +97,9 @@ class Collector:
         ]
         pages = batch.changes.pages = [_moved(page, batch, places) for page in batch.changes.pages]
         replay.apply(store, batch.changes)
-        totals.bytes += batch.bytes_read
-        totals.promising_outside += batch.promising_outside
+        totals.count_work(bytes=batch.bytes_read, promising=batch.promising_outside)
         for page in pages:
-            totals.since_find = 0 if page.fetch.relevant else totals.since_find + 1
+            totals.count_streak(page.fetch)
         if batch.landings:
             landings = dict.fromkeys([*store.meta.landings, *batch.landings])
             store.meta.landings = list(landings)

@@ -7,7 +7,7 @@ from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, NamedTuple
 
-from lagotto.cluster import changes
+from lagotto.cluster import changes, replay
 from lagotto.cluster.batches import Batch, Ledger
 from lagotto.cluster.budget import Budget
 from lagotto.cluster.deference import Deference
@@ -40,14 +40,6 @@ class _Upload(NamedTuple):
     consumed: list[int]
 
 
-def at_rest(engine: Engine, asker: Extension) -> bool:
-    """Whether the engine would end now, but for the extension that asks."""
-    others = (extension for extension in engine.extensions if extension is not asker)
-    if engine.readers.pending or any(e.busy() or e.holds_back() for e in others):
-        return False
-    return engine.traffic.idle()
-
-
 def _gain(before: Totals, after: Totals) -> tuple[int, int, int, int]:
     return (
         after.pages - before.pages,
@@ -60,12 +52,14 @@ def _gain(before: Totals, after: Totals) -> tuple[int, int, int, int]:
 class Courier(Extension):
     """Each commit becomes a batch. One thread uploads batches, another syncs them in order."""
 
-    def __init__(self, engine: Engine, lease: Lease, sender: Sender, warnings: list[str]) -> None:
+    def __init__(
+        self, engine: Engine, lease: Lease, sender: Sender, budget: Budget, warnings: list[str]
+    ) -> None:
         super().__init__(engine)
         self._lease, self._sender, self._warnings = lease, sender, warnings
         self._totals, self._ledger = engine.store.totals, Ledger(engine.store)
-        self._budget = engine.limits = Budget(engine.settings, self._totals)
-        self._exchange = Exchange(engine, sender.partitioner, sender.owned)
+        self._budget = budget
+        self._exchange = Exchange(engine, sender)
         self._deference = Deference(engine)
         engine.extensions += [self._exchange, self._deference, self]
         self._uploader, self._syncer = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
@@ -99,14 +93,10 @@ class Courier(Extension):
     def before_commit(self) -> None:
         if not (self._has_news() or self.engine.store.meta.ended):
             return
-        store = self.engine.store
         batch = self._ledger.cut()
         batch.lessons = self.engine.strategy.lessons()
         batch.warnings, self._warnings[:] = self._warnings[:], []
-        # The cache keeps only what the engine looks at again.
-        store.warc.next_file()
-        for table in ("warcs", "links", "claims", "edits", "progress"):
-            store.db.execute(f"DELETE FROM {table}")
+        replay.slim(self.engine.store)
         parcel = self._uploader.submit(self._send, batch, self._exchange.take_trails())
         self._uploads.append(_Upload(parcel, dataclasses.replace(self._totals), self._consumed))
         self._consumed, self._cut_at = [], time.monotonic()
@@ -131,11 +121,11 @@ class Courier(Extension):
         enough = max(_FEW_PAGES, totals.pages // _NEWS_SHARE)
         if engine.settings.focused and totals.pages >= told.pages + enough:
             return True
-        dry = not engine.traffic.in_flight and (self._budget.starved or at_rest(engine, self))
+        dry = not engine.jobs.in_flight and (self._budget.starved or engine.at_rest(but_for=self))
         return dry and self._has_news()
 
     def _has_news(self) -> bool:
-        return bool(self._consumed or self._warnings) or changes.pending(self.engine.store.db)
+        return bool(self._consumed or self._warnings) or changes.pending(self.engine.store)
 
     def _send(self, batch: Batch, trails: Trails) -> Parcel:
         parcel = self._sender.send(batch, trails)
@@ -153,14 +143,15 @@ class Courier(Extension):
             parcel, totals, consumed = self._uploads.popleft()
             deliveries.append(Delivery(parcel.result(), _gain(self._committed, totals), consumed))
             self._committed = totals
-        resting = at_rest(self.engine, self)
+        resting = self.engine.at_rest(but_for=self)
+        wanted = self._budget.ask(self.engine.jobs.pages, resting or self._leaving)
         report = Report(
             deliveries,
             idle=resting and not self._uploads and not self._has_news(),
             promise=self._deference.take_promise(),
             about=self._about(deliveries),
             max_pages=self.engine.settings.max_pages,
-            credit_wanted=self._budget.ask(resting or self._leaving) - self._committed.pages,
+            credit_wanted=wanted - self._committed.pages,
             unsettled=self._consumed + [id for upload in self._uploads for id in upload.consumed],
             landings_known=self._landings,
             weights_known=self._weights if time.monotonic() > self._rescoring_at else None,

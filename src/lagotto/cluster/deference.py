@@ -24,6 +24,10 @@ class Deference(Extension):
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine)
         self._scores: list[float] = []
+        self._elsewhere = NOTHING
+
+    def promise(self) -> float:
+        return self._elsewhere
 
     def visited(self, visit: Visit, response: Response) -> None:
         if visit.candidate.purpose == "page":
@@ -37,4 +41,4 @@ class Deference(Extension):
     def hear(self, promise: float | None) -> None:
         settings = self.engine.settings
         limited = settings.max_pages or settings.max_bytes or settings.max_finds
-        self.engine.hosts.elsewhere = _DISCOUNT * promise if promise and limited else NOTHING
+        self._elsewhere = _DISCOUNT * promise if promise and limited else NOTHING

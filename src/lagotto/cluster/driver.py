@@ -13,14 +13,13 @@ from contextlib import closing, contextmanager
 from typing import Any
 
 from lagotto.cluster.collector import PLANNED, Collector, attach
-from lagotto.cluster.courier import at_rest
 from lagotto.cluster.database import Connection
 from lagotto.cluster.lease import reap
 from lagotto.cluster.packing import pack
 from lagotto.cluster.parcels import FIREWALL, Sender
 from lagotto.cluster.partitions import Partitioner
 from lagotto.cluster.shared import JUDGE, PLAN, Address, Shared
-from lagotto.cluster.supervisor import Foreman
+from lagotto.cluster.supervisor import Supervisor
 from lagotto.cluster.survey import Survey
 from lagotto.cluster.trainer import Trainer
 from lagotto.core.errors import UsageError
@@ -29,7 +28,7 @@ from lagotto.engine.assembly import Parts, assemble
 from lagotto.engine.extension import Extension
 from lagotto.engine.hosts import PINNED
 from lagotto.engine.loop import Engine
-from lagotto.store.states import PURPOSES, State
+from lagotto.store.states import State
 from lagotto.store.writer import Writer
 
 _SURVEY_INTERVAL = 0.3
@@ -51,15 +50,14 @@ def coordinate(store: Writer, settings: Settings, parts: Parts) -> Iterator[Engi
         while _held(shared):
             reap(shared.db)
         (collector := Collector(store, shared)).catch_up()
-        store.db.execute(
-            f"UPDATE urls SET state = {State.QUEUED} WHERE state < 2 AND state = {State.HELD}"
-            f" AND purpose = {PURPOSES.index('example')}"
-        )
+        store.queue.release("example")
         examples = bool(settings.like or settings.unlike or store.meta.tree)
-        own = dataclasses.replace(parts, backlog=False, shared=True, extensions=examples)
+        own = dataclasses.replace(
+            parts, floor=_EXAMPLES, backlog=False, shared=True, extensions=examples
+        )
         with assemble(store, settings, own) as engine:
             if before.foreign_links == "firewall" != settings.foreign_links:
-                engine.discovery.reconsider(f"note = '{FIREWALL}'")
+                engine.discovery.reconsider(State.REFUSED, note=FIREWALL)
             engine.extensions.append(Driver(engine, shared, collector, partitioner, parts))
             yield engine
 
@@ -103,7 +101,7 @@ class Driver(Extension):
         self._store, self._shared, self._collector = engine.store, shared, collector
         self._partitioner, self._parts = partitioner, parts
         self._trainer = Trainer(engine, shared)
-        self._foreman: Foreman | None = None
+        self._supervisor: Supervisor | None = None
         self._survey = Survey.take(shared.db)
         self._survey_at = -math.inf
         self._open = self._exhausted = self._ended = False
@@ -113,16 +111,15 @@ class Driver(Extension):
 
     def tick(self) -> None:
         if not self._open:
-            self.engine.hosts.floor = _EXAMPLES
-            if not self.engine.paused and at_rest(self.engine, self):
+            if not self.engine.state.paused and self.engine.at_rest(but_for=self):
                 self._open_round()
         else:
             self._collect()
             self._trainer.publish_if_due()
-        if self._foreman and time.monotonic() > self._survey_at + _SURVEY_INTERVAL:
-            self._foreman.check()
+        if self._supervisor and time.monotonic() > self._survey_at + _SURVEY_INTERVAL:
+            self._supervisor.check()
             self._look_around()
-            self._foreman.direct(self._survey)
+            self._supervisor.direct(self._survey)
 
     def command(self, name: str, arguments: dict[str, Any]) -> bool:
         if name not in ("stop", "categories"):
@@ -131,7 +128,7 @@ class Driver(Extension):
 
     def before_commit(self) -> None:
         store = self._store
-        if store.meta.ended and self.engine.running and not self._ended:
+        if store.meta.ended and self.engine.state.running and not self._ended:
             last_held = self._survey.partitions
             self._close_round()
             self._look_around()
@@ -150,8 +147,8 @@ class Driver(Extension):
         store.meta.cluster_status = dataclasses.asdict(self._survey.status())
 
     def close(self) -> None:
-        if self._foreman:
-            self._foreman.dismiss(orderly=self._ended)
+        if self._supervisor:
+            self._supervisor.dismiss(orderly=self._ended)
         if self._ended:
             # With the last batches, and the models as they left them.
             self.engine.checkpoints.commit(models=True)
@@ -169,14 +166,14 @@ class Driver(Extension):
         for batch in batches:
             self._trainer.study(batch.lessons)
             for message in batch.warnings:
-                self.engine.warn(message)
+                self.engine.state.warn(message)
         return bool(batches)
 
     def _open_round(self) -> None:
         engine, store, shared = self.engine, self._store, self._shared
-        if self._foreman is None:
-            self._foreman = Foreman(shared, engine.settings, engine.warn)
-            self._foreman.hire(self._partitioner.regions, store.meta.tree, self._parts)
+        if self._supervisor is None:
+            self._supervisor = Supervisor(shared, engine.settings, engine.state.warn)
+            self._supervisor.hire(self._partitioner.regions, store.meta.tree, self._parts)
         engine.checkpoints.commit(models=True)
         for id in list(engine.frontier.window):
             engine.frontier.claim(id)
@@ -214,15 +211,15 @@ class Driver(Extension):
         self._exhausted = False
         if not self._open:
             return
-        assert self._foreman
+        assert self._supervisor
         self._shared.db.query("UPDATE crawl SET open = false")
         while _held(self._shared):
-            self._foreman.check()
+            self._supervisor.check()
             self._collect()
         while self._collect():
             self._store.commit()
         self._open = False
-        engine.hosts.restore(engine.frontier.queue.hosts(), backlog=False)
+        engine.hosts.restore(engine.store.queue.hosts(), backlog=False)
         engine.discovery.configure(engine.settings)
         if engine.judge and (judge := self._shared.blob(JUDGE)[1]):
             self._store.set_blob("judge", judge)

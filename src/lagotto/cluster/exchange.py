@@ -1,10 +1,7 @@
 """Links that cross between workers, as a worker's engine meets them."""
 
-from collections.abc import Collection
-
 from lagotto.cluster.packing import unpack
-from lagotto.cluster.parcels import Trails
-from lagotto.cluster.partitions import Partitioner
+from lagotto.cluster.parcels import Sender, Trails
 from lagotto.core.records import Candidate, Response, Visit
 from lagotto.core.urls import host_of, url_id
 from lagotto.engine.extension import Extension
@@ -19,23 +16,11 @@ _UNQUEUED = (None, State.PASSED, State.FOREIGN)
 class Exchange(Extension):
     """A foreign link gets a row in state FOREIGN. The next batch takes it, and no later one."""
 
-    def __init__(self, engine: Engine, partitioner: Partitioner, owned: Collection[int]) -> None:
+    def __init__(self, engine: Engine, sender: Sender) -> None:
         super().__init__(engine)
-        self._partitioner, self._owned = partitioner, owned
+        self._partitioner, self._is_mine = sender.partitioner, sender.owns
         self._trails_in: Trails = {}
         self._trails_out: Trails = {}
-        engine.discovery.keep = self._keep
-
-    def _is_mine(self, host: str) -> bool:
-        return self._partitioner.known(host) in self._owned
-
-    def _keep(self, candidates: list[Candidate]) -> list[Candidate]:
-        foreign = [c for c in candidates if not self._is_mine(c.host)]
-        if not foreign:
-            return candidates
-        self.engine.frontier.queue.put(foreign, State.FOREIGN)
-        self.engine.discovery.mark_seen(ids := {c.id for c in foreign})
-        return [c for c in candidates if c.id not in ids]
 
     def redirected(self, job: Job, response: Response, target: str) -> bool:
         """Only a host's owner may ask it for anything, so a redirect goes on as a link."""
@@ -50,18 +35,18 @@ class Exchange(Extension):
         trail = [*self._trails_in.pop(origin.id, []), origin.id, *(c.id for c in job.claimed)]
         if id in trail or len(trail) > MAX_REDIRECTS:
             response.error = "redirects from site to site without an end"
-            self.engine.traffic.deliver(job, response)
+            self.engine.jobs.deliver(job, response)
             return True
-        state, note = self.engine.frontier.queue.states([id]).get(id, (None, None))
+        state, note = self.engine.store.queue.state(id)
         if state != State.FOREIGN:
-            if state is not None:
-                discovery.withdraw(state, note)
+            self.engine.store.queue.withdraw(state, note)
             link = Candidate(id, url, host_of(url), origin.depth, origin.parent, origin.order)
             link.score, link.features, link.purpose = origin.score, origin.features, origin.purpose
-            self._keep([link])
+            discovery.keep([link])
             self._trails_out[id] = trail
         job.hops.append(response)
         self.engine.recorder.alias(job, id, url)
+        self.engine.jobs.drop(job)
         return True
 
     def visited(self, visit: Visit, response: Response) -> None:
@@ -82,8 +67,7 @@ class Exchange(Extension):
             self._partitioner.note(link.host, partition)
             state, note = known.get(id, (None, None))
             if state in _UNQUEUED or (state == State.REFUSED and link.purpose == "seed"):
-                if state is not None:
-                    discovery.withdraw(state, note)
+                frontier.queue.withdraw(state, note)
                 new.append(discovery.candidate(link.url, link.purpose, link.depth, link.parent, id))
                 new[-1].features = link.features
                 if id in trails:

@@ -29,7 +29,7 @@ class Gauge:
         store = self._engine.store
         return {
             "queued": store.totals.queued,
-            "in_flight": self._engine.traffic.in_flight,
+            "in_flight": self._engine.jobs.in_flight,
             "rate": store.meta.live.get("rate", 0.0),
             "next": store.meta.next[:5],
             "learned": store.meta.learned,
@@ -45,5 +45,5 @@ class Gauge:
         self._hosts = Counter(map(self._partitioner.known, working))
         (then, used), self._load = self._load, (time.monotonic(), time.thread_time())
         spinning = self._load[1] - used > _SPINNING * (self._load[0] - then)
-        full = engine.traffic.in_flight >= engine.settings.concurrency
+        full = engine.jobs.in_flight >= engine.settings.concurrency
         self._behind = spinning or (full and engine.hosts.peek() is not None)

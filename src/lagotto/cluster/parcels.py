@@ -12,11 +12,12 @@ from lagotto.cluster.database import Connection
 from lagotto.cluster.packing import pack
 from lagotto.cluster.partitions import Partitioner
 from lagotto.cluster.shared import Shared
+from lagotto.core.refusals import Refusal
 from lagotto.core.urls import host_of
 from lagotto.store.folder import UrlRow
 from lagotto.store.states import PURPOSES, State
 
-FIREWALL = "firewall: another worker has the host"
+FIREWALL = Refusal.FIREWALL.message()
 _SEED = PURPOSES.index("seed")
 _TURNED_AWAY = (State.REFUSED, State.PASSED)
 Trails = dict[int, list[int]]
@@ -76,6 +77,9 @@ class Sender:
     mode: str = "exchange"
     name: str = ""
     region: str = ""
+
+    def owns(self, host: str) -> bool:
+        return self.partitioner.known(host) in self.owned
 
     def send(self, batch: Batch, trails: Trails) -> Parcel:
         """Sort a batch by partition, and upload it. This waits for DNS and the store."""

@@ -3,9 +3,11 @@
 Applying the same changes twice does no harm, since totals follow from how rows differ.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import islice
 
 from lagotto.cluster.changes import IN_LIST, Changes, Kind, Page, listed, untracked
 from lagotto.core.urls import host_id, host_of
@@ -29,7 +31,7 @@ _PUT_FACT = f"""{_PUT} WHERE state NOT IN {_SETTLED} OR excluded.state IN {_SETT
 _PUT_HEARSAY = f"{_PUT} WHERE state = {State.PASSED}"
 _LATEST = f"iif(state = {State.FETCHED}, (SELECT max(seq) FROM fetches WHERE url_id = id), NULL)"
 _STANDING = f"""
-    SELECT url, state, purpose, note, score, found, relevant, error != '', duplicate_of IS NOT NULL
+    SELECT url, state, purpose, note, score, found, relevant, error, duplicate_of
     FROM urls LEFT JOIN fetches ON seq = urls.fetch WHERE id {IN_LIST}"""
 _COUNT_HOST = """
     INSERT INTO hosts VALUES (?, ?, ?, ?, ?, ?, ?, 0) ON CONFLICT (id) DO UPDATE SET
@@ -64,11 +66,24 @@ def apply(store: Writer, changes: Changes) -> None:
         db.executemany(_CLAIM, changes.claims)
 
 
-def forget(store: Writer, ids: Collection[int]) -> None:
-    """Remove URLs and their pages from a cache."""
-    with untracked(store), _recounted(store, ids):
-        store.db.execute(f"DELETE FROM urls WHERE id {IN_LIST}", listed(ids))
-        store.db.execute(f"DELETE FROM fetches WHERE url_id {IN_LIST}", listed(ids))
+def forget(store: Writer, unwanted: Callable[[str], bool]) -> None:
+    """Remove some hosts, with their URLs and pages, from a cache."""
+    db = store.db
+    ids = (row.id for row in store.queue.scan(State) if unwanted(host_of(row.url)))
+    while chunk := list(islice(ids, 10_000)):
+        with untracked(store), _recounted(store, chunk):
+            db.execute(f"DELETE FROM urls WHERE id {IN_LIST}", listed(chunk))
+            db.execute(f"DELETE FROM fetches WHERE url_id {IN_LIST}", listed(chunk))
+    db.execute("DELETE FROM fingerprints WHERE fetch NOT IN (SELECT seq FROM fetches)")
+    hosts = [(id,) for id, name in db.execute("SELECT id, name FROM hosts") if unwanted(name)]
+    db.executemany("DELETE FROM hosts WHERE id = ?", hosts)
+
+
+def slim(store: Writer) -> None:
+    """Once a batch is cut, keep in a cache only what the engine looks at again."""
+    store.warc.next_file()
+    for table in ("warcs", "links", "claims", "edits", "progress"):
+        store.db.execute(f"DELETE FROM {table}")
 
 
 def _on_disk(row: UrlRow) -> Sequence[object]:
@@ -106,58 +121,44 @@ def _original(store: Writer, fetch: Fetch, keys: list[int]) -> int | None:
     return None
 
 
+@dataclass
+class _HostChange:
+    best: float | None = None
+    pages: int = 0
+    finds: int = 0
+    errors: int = 0
+    listings: int = 0
+
+
 @contextmanager
 def _recounted(store: Writer, ids: Collection[int]) -> Iterator[None]:
     """Keep the folder's totals and its hosts' rows true while these URLs change."""
-    count = _Count()
-    count.add(store, ids, -1)
+    hosts: defaultdict[str, _HostChange] = defaultdict(_HostChange)
+    before = _count(store, ids, -1, hosts)
     yield
-    count.add(store, ids, +1)
-    totals = store.totals
-    totals.found = max(totals.found + count.totals.pop("found", 0), count.last_found)
-    for name, change in count.totals.items():
-        setattr(totals, name, getattr(totals, name) + change)
-    for rule, change in count.refused.items():
-        totals.count_refusal(rule, change)
-    store.db.executemany(
-        _COUNT_HOST,
-        [
-            (host_id(name), name, count.best.get(name),
-             host["pages"], host["finds"], host["errors"], host["listings"])
-            for name, host in count.hosts.items()
-        ],
-    )  # fmt: skip
+    after = _count(store, ids, +1, hosts)
+    store.totals.count_found(len(after) - len(before), at_least=max(before + after, default=0))
+    rows = [(host_id(name), name, *vars(change).values()) for name, change in hosts.items()]
+    store.db.executemany(_COUNT_HOST, rows)
 
 
-class _Count:
-    def __init__(self) -> None:
-        self.totals: Counter[str] = Counter()
-        self.refused: Counter[str] = Counter()
-        self.hosts: defaultdict[str, Counter[str]] = defaultdict(Counter)
-        self.best: dict[str, float] = {}
-        self.last_found = 0
-
-    def add(self, store: Writer, ids: Collection[int], sign: int) -> None:
-        totals, rows = self.totals, store.db.execute(_STANDING, listed(ids))
-        for url, state, purpose, note, score, found, relevant, failed, duplicate in rows:
-            if state in (State.REFUSED, State.PASSED, State.FOREIGN):
-                if note:
-                    self.refused[note] += sign
-                continue
-            host = self.hosts[name := host_of(url)]
-            host["listings"] += sign * (purpose == _LISTING)
-            totals["found"] += sign
-            self.last_found = max(self.last_found, found)
-            if state <= State.HELD:
-                totals["queued"] += sign
-                if sign > 0:
-                    self.best[name] = max(score, self.best.get(name, score))
-            elif relevant is not None:
-                for counter in (totals, host):
-                    counter["pages"] += sign
-                    counter["finds"] += sign * relevant
-                    counter["errors"] += sign * failed
-                totals["duplicates"] += sign * duplicate
-            else:
-                totals["parked"] += sign * (state == State.PARKED)
-                totals["listings"] += sign * (state == State.LISTING)
+def _count(
+    store: Writer, ids: Collection[int], sign: int, hosts: Mapping[str, _HostChange]
+) -> list[int]:
+    """Add these URLs to the totals, or take them off. Returns the numbers of those ever queued."""
+    numbers = []
+    for row in store.db.execute(_STANDING, listed(ids)):
+        url, state, purpose, note, score, found, relevant, error, original = row
+        store.totals.count_urls(state, note, sign)
+        if state in (State.REFUSED, State.PASSED, State.FOREIGN):
+            continue
+        numbers.append(found)
+        host = hosts[host_of(url)]
+        if purpose == _LISTING:
+            host.listings += sign
+        if state <= State.HELD and sign > 0:
+            host.best = score if host.best is None else max(score, host.best)
+        if relevant is not None:
+            page = Fetch(None, 0, 0, 0, relevant=relevant, error=error, duplicate_of=original)
+            store.totals.count_page(page, sign, host)
+    return numbers

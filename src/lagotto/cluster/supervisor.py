@@ -24,7 +24,7 @@ _COMPACTIONS = 4
 _LEAVING = 10.0
 
 
-class Foreman:
+class Supervisor:
     def __init__(self, shared: Shared, settings: Settings, warn: Callable[[str], None]) -> None:
         self._shared, self._db, self._settings, self._warn = shared, shared.db, settings, warn
         self._provisions = Provisions.gather(settings)

@@ -7,10 +7,8 @@ import tempfile
 import time
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
-from pathlib import Path
 
-import pycurl
-
+from lagotto.cluster.budget import Budget
 from lagotto.cluster.cache import Cache
 from lagotto.cluster.courier import Courier
 from lagotto.cluster.judging import JudgeSharing
@@ -42,19 +40,6 @@ class Task:
     tree: str = field(repr=False)
     parts: Parts
     provisions: Provisions
-
-
-class _FencedNetwork(LiveNetwork):
-    """A worker may freeze with connections half made, and wake when its hosts are another's.
-
-    So libcurl asks for the lease at the last moment before each request is written.
-    """
-
-    def __init__(self, settings: Settings, spool: Path, lease: Lease) -> None:
-        super().__init__(network_settings(settings), spool)
-        self._options[pycurl.PREREQFUNCTION] = lambda *_: (
-            pycurl.PREREQFUNC_OK if lease.holds() else pycurl.PREREQFUNC_ABORT
-        )
 
 
 class _Warnings(logging.Handler):
@@ -128,9 +113,12 @@ class _Worker:
             *(self._shared, self._partitioner, store.path, owned),
             *(settings.foreign_links, task.name, task.region),
         )
-        network = _FencedNetwork(settings, store.spool, lease)
-        with assemble(store, settings, dataclasses.replace(task.parts, network=network)) as engine:
-            courier = Courier(engine, lease, sender, self._warnings.messages)
+        # A worker may freeze with connections half made, and wake when its hosts are another's.
+        network = LiveNetwork(network_settings(settings), store.spool, may_send=lease.holds)
+        budget = Budget(settings, store.totals)
+        parts = dataclasses.replace(task.parts, network=network, limits=budget, owns=sender.owns)
+        with assemble(store, settings, parts) as engine:
+            courier = Courier(engine, lease, sender, budget, self._warnings.messages)
             engine.extensions.append(judge := JudgeSharing(engine, self._shared, lease))
             try:
                 engine.run()

@@ -61,6 +61,8 @@ class Network(Protocol):
 class Fetcher(Protocol):
     """A plug-in for one URL scheme. It is built with the settings and called from threads."""
 
+    def __init__(self, settings: Settings) -> None: ...
+
     def fetch(self, request: Request) -> Response: ...
 
 
@@ -94,6 +96,9 @@ class Brief:
 
 class Learner(Protocol):
     """What judges and strategies have in common: learning that can be stored and shown."""
+
+    def __init__(self, *given: object) -> None:
+        """One that needs nothing of what it is built with can leave this out."""
 
     def state(self) -> Arrays:
         return {}

@@ -1,50 +1,32 @@
 """Building an engine for a folder from its settings."""
 
 import dataclasses
-import importlib
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
 from functools import cache
 from pathlib import Path
 
+from lagotto.core import plugins
 from lagotto.core.errors import UsageError
-from lagotto.core.protocols import Brief, Clock, Embedder, Judge, Network, Strategy
-from lagotto.core.records import Document, Request, Response
+from lagotto.core.protocols import Brief, Embedder, Judge, Network, Strategy
+from lagotto.core.records import Candidate, Document, Request, Response, Verdict
 from lagotto.core.seeds import parse_seed
 from lagotto.core.settings import Settings
 from lagotto.core.textfiles import decode_text, read_bytes
 from lagotto.core.urls import url_id
-from lagotto.engine.loop import Engine, Example
+from lagotto.engine.loop import Engine
+from lagotto.engine.parts import Parts as Parts
+from lagotto.engine.recorder import Example
 from lagotto.extract.readers import read
-from lagotto.focus.strategies import make_strategy
+from lagotto.focus.strategies import STRATEGIES, make_strategy
+from lagotto.policy.params import Params
 from lagotto.policy.targets import guess_type
 from lagotto.store.folder import Folder
-from lagotto.store.queue import Queue
 from lagotto.store.writer import Writer
 
 log = logging.getLogger("lagotto")
 _WISH = ("topic", "target_type", "target_url", "target_text", "model", "judge")
-
-
-@dataclasses.dataclass(frozen=True)
-class Parts:
-    """Stand-ins for what the settings would give."""
-
-    strategy: Callable[[Brief, Judge | None], Strategy] | None = None
-    judge: Callable[[Brief], Judge] | None = None
-    embedder: Callable[[], Embedder | None] | None = None
-    network: Network | None = None
-    clock: Clock | None = None
-    backlog: bool = True
-    """False to leave alone what earlier runs queued."""
-    extensions: bool = True
-    """False to leave out the login, the browser and forms."""
-    named: bool = True
-    """False to leave seeds and examples to another engine."""
-    shared: bool = False
-    quiet: bool = True
-    """False to show a progress bar while the model downloads."""
 
 
 def make_brief(settings: Settings, categories: str, parts: Parts) -> Brief:
@@ -59,13 +41,13 @@ def make_brief(settings: Settings, categories: str, parts: Parts) -> Brief:
 def make_learners(brief: Brief, parts: Parts) -> tuple[Strategy, Judge | None]:
     judge = None
     if parts.judge:
-        judge = parts.judge(brief)
+        judge = plugins.build(parts.judge, Judge, brief)
     elif brief.settings.focused:
         from lagotto.focus.judges import make_judge
 
         judge = make_judge(brief)
     if parts.strategy:
-        return parts.strategy(brief, judge), judge
+        return plugins.build(parts.strategy, Strategy, brief, judge), judge
     return make_strategy(brief.settings.strategy_name, brief, judge), judge
 
 
@@ -108,16 +90,15 @@ def locate_example(source: str, named_in: str | None = None) -> str:
     return parse_seed(source)
 
 
-def _introduce_examples(engine: Engine, brief: Brief) -> None:
+def _introduce_examples(engine: Engine, named: dict[str, list[Example]]) -> None:
     """Queue the example URLs, and show the judge the example files that it has not seen."""
     store, judge = engine.store, engine.judge
     assert judge
     taught = store.meta.taught
-    for source, examples in examples_of(brief).items():
+    for source, examples in named.items():
         page = None
         if "://" in source:
             url = engine.discovery.params.clean(source)
-            engine.examples[url] = examples
             engine.network.trust(url)
             engine.discovery.add_named([url], "example")
             page = store.page(url_id(url))
@@ -148,17 +129,18 @@ def read_example(path: str) -> Document:
 
 def _add_extensions(engine: Engine) -> None:
     settings = engine.settings
-    for wanted, name in (
-        (settings.login_url, "login:Login"),
-        (settings.render != "never", "rendering:Rendering"),
-        (settings.forms, "forms:Forms"),
-    ):
-        if wanted:
-            module, _, attribute = name.partition(":")
-            extension = getattr(
-                importlib.import_module(f"lagotto.engine.extensions.{module}"), attribute
-            )
-            engine.extensions.append(extension(engine))
+    if settings.login_url:
+        from lagotto.engine.extensions.login import Login
+
+        engine.extensions.append(Login(engine))
+    if settings.render != "never":
+        from lagotto.engine.extensions.rendering import Rendering
+
+        engine.extensions.append(Rendering(engine))
+    if settings.forms:
+        from lagotto.engine.extensions.forms import Forms
+
+        engine.extensions.append(Forms(engine))
 
 
 def network_settings(settings: Settings) -> Settings:
@@ -178,7 +160,7 @@ def _carry_over(store: Writer, settings: Settings, strategy: Strategy, judge: Ju
     before, name = store.settings(), settings.strategy_name
     new_wish = any(getattr(before, key) != getattr(settings, key) for key in _WISH)
     if new_wish or name != before.strategy_name:
-        Queue(store.db).forget_scores()
+        store.queue.forget_scores()
     if new_wish:
         store.meta.taught = []
     if settings.warm_start and (not store.totals.pages or settings.warm_start != before.warm_start):
@@ -196,13 +178,15 @@ def assemble(store: Writer, settings: Settings, parts: Parts | None = None) -> I
     brief = make_brief(settings, store.meta.tree, parts)
     strategy, judge = make_learners(brief, parts)
     _carry_over(store, settings, strategy, judge)
+    examples, clean = examples_of(brief) if judge and parts.named else {}, Params(settings).clean
+    by_url = {clean(source): named for source, named in examples.items() if "://" in source}
     with closing(parts.network or _live_network(settings, store)) as network:
-        engine = Engine(settings, store, network, strategy, judge, parts.clock, parts.backlog)
+        engine = Engine(settings, store, network, strategy, judge, parts, by_url)
         seeds = store.meta.seeds
         for seed in seeds:
             network.trust(seed)
-        if judge and parts.named:
-            _introduce_examples(engine, brief)
+        if examples:
+            _introduce_examples(engine, examples)
         if parts.named and not store.meta.seeded:
             engine.discovery.add_named(seeds, "seed")
             store.meta.seeded = True
@@ -226,9 +210,31 @@ class _NoNetwork(Network):
         pass
 
 
+class _Absent(Strategy, Judge):
+    """Stands in for a class that was passed from Python. It leaves all as that class left it."""
+
+    def __init__(self, evidence: list[str]) -> None:
+        self._evidence = evidence
+
+    def score(self, candidates: Sequence[Candidate]) -> Sequence[float]:
+        return [candidate.score for candidate in candidates]
+
+    def judge(self, url: str, document: Document) -> Verdict:
+        raise AssertionError("an offline engine judges nothing new")
+
+    def evidence(self) -> list[str]:
+        return self._evidence
+
+
 def offline(store: Writer) -> AbstractContextManager[Engine]:
     """An engine that changes the folder and is never run."""
-    return assemble(store, store.settings(), Parts(network=_NoNetwork(), extensions=False))
+    settings, absent = store.settings(), _Absent(store.meta.learned)
+    parts = Parts(network=_NoNetwork(), extensions=False)
+    if settings.strategy_name not in {*STRATEGIES, *plugins.declared("strategies")}:
+        parts = dataclasses.replace(parts, strategy=lambda brief, judge: absent)
+    if settings.judge and settings.judge not in plugins.declared("judges"):
+        parts = dataclasses.replace(parts, judge=lambda brief: absent)
+    return assemble(store, settings, parts)
 
 
 def obey_inbox(path: Path) -> None:

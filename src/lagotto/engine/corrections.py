@@ -1,85 +1,74 @@
 """The user's labels, and what they change: the page, the judge, stored verdicts, the frontier."""
 
-from __future__ import annotations
-
+from dataclasses import dataclass
 from itertools import islice
-from typing import TYPE_CHECKING
 
-from lagotto.core.protocols import Stale
+from lagotto.core.protocols import Clock, Judge, Stale, Strategy
 from lagotto.core.records import Verdict, Visit
 from lagotto.core.urls import host_of
+from lagotto.engine.frontier import Frontier
+from lagotto.engine.hosts import Hosts
+from lagotto.store import verdicts
 from lagotto.store.folder import StoredPage
-
-if TYPE_CHECKING:
-    from lagotto.engine.loop import Engine
+from lagotto.store.writer import Writer
 
 _NOTICEABLE = 0.005
 """A label barely moves most pages, and their rows are left alone."""
-_UNLABELLED = "summary != x'' AND url_id NOT IN (SELECT url_id FROM labels)"
 
 
-def _labelled(verdict: Verdict, wanted: bool) -> Verdict:
+def labelled(verdict: Verdict, wanted: bool) -> Verdict:
     evidence = f"you labelled it {'relevant' if wanted else 'not relevant'}"
     return verdict._replace(relevance=float(wanted), relevant=wanted, evidence=evidence)
 
 
+@dataclass
 class Corrections:
-    def __init__(self, engine: Engine) -> None:
-        self._engine, self._store = engine, engine.store
-
-    def apply(self, url_id: int, verdict: Verdict) -> Verdict:
-        """A label outlasts the version that it was given on."""
-        wanted = self._store.value("SELECT wanted FROM labels WHERE url_id = ?", url_id)
-        return verdict if wanted is None else _labelled(verdict, bool(wanted))
+    store: Writer
+    clock: Clock
+    hosts: Hosts
+    frontier: Frontier
+    strategy: Strategy
+    judge: Judge | None
 
     def label(self, url_id: int, wanted: bool) -> None:
-        engine, store = self._engine, self._store
-        if (page := store.page(url_id)) is None or (
-            row := store.url_row(page.fetch.url_id)
-        ) is None:
+        store, page = self.store, self.store.page(url_id)
+        row = store.url_row(page.fetch.url_id) if page else None
+        if page is None or row is None:
             return
-        store.db.execute(
-            "REPLACE INTO labels VALUES (?, ?, ?)", (row.id, wanted, engine.clock.wall())
-        )
-        verdict = _labelled(Verdict(summary=page.fetch.summary), wanted)
+        verdicts.set_label(store, row.id, wanted, self.clock.wall())
+        verdict = labelled(Verdict(summary=page.fetch.summary), wanted)
         self._rewrite(page, verdict)
-        if engine.judge:
+        if self.judge:
             store.warc.flush()
-            document = store.document(page.url, page.fetch, engine.strategy.detail)
-            engine.judge.teach(page.url, document, wanted)
-            status = page.fetch.status
-            engine.strategy.relabel(
-                Visit(row.candidate(), row.id, row.url, status, document, verdict)
-            )
+            document = store.document(page.url, page.fetch, self.strategy.detail)
+            self.judge.teach(page.url, document, wanted)
+            visit = Visit(row.candidate(), row.id, row.url, page.fetch.status, document, verdict)
+            self.strategy.relabel(visit)
+
+    def catch_up(self) -> None:
+        """Teach the labels that came after the last run, when its classes were not at hand."""
+        if labels := verdicts.labels_since(self.store, self.store.meta.live.get("at", 0.0)):
+            for url_id, wanted in labels:
+                self.label(url_id, wanted)
+            self.revise()
 
     def revise(self) -> None:
         """Bring stored verdicts and the frontier into line with what the judge now knows."""
-        judge, pages = self._engine.judge, self._store.pages(_UNLABELLED)
-        while judge and (chunk := list(islice(pages, 2000))):
-            if (verdicts := judge.revise([page.fetch.summary for page in chunk])) is None:
+        pages = verdicts.open_to_revision(self.store)
+        while self.judge and (chunk := list(islice(pages, 2000))):
+            revised = self.judge.revise([page.fetch.summary for page in chunk])
+            if revised is None:
                 break
-            for page, verdict in zip(chunk, verdicts, strict=True):
+            for page, verdict in zip(chunk, revised, strict=True):
                 moved = abs(verdict.relevance - (page.fetch.relevance or 0.0)) >= _NOTICEABLE
                 if moved or verdict.relevant != page.fetch.relevant:
                     self._rewrite(page, verdict)
-        self._engine.frontier.rescore(Stale(everything=True))
+        self.frontier.rescore(Stale(everything=True))
 
     def move_threshold(self, least: float) -> None:
         """Decide again which stored pages are relevant, for a new --min-relevance."""
-        moved = """relevance IS NOT NULL AND status BETWEEN 200 AND 299
-                   AND relevant != (relevance >= ?) AND url_id NOT IN (SELECT url_id FROM labels)"""
-        for page in self._store.pages(moved, (least,)):
+        for page in verdicts.on_wrong_side(self.store, least):
             self._rewrite(page, Verdict(page.fetch.relevance or 0.0, not page.fetch.relevant))
 
     def _rewrite(self, page: StoredPage, verdict: Verdict) -> None:
-        fetch = page.fetch
-        self._store.db.execute(
-            "UPDATE fetches SET relevance = ?, relevant = ?, evidence = ? WHERE seq = ?",
-            (float(verdict.relevance), bool(verdict.relevant), verdict.evidence or fetch.evidence,
-             fetch.seq),
-        )  # fmt: skip
-        if change := bool(verdict.relevant) - fetch.relevant:
-            hosts = self._engine.hosts
-            hosts.changed.add(host := hosts.get(host_of(page.url)))
-            host.finds += change
-            self._store.totals.finds += change
+        verdicts.rewrite(self.store, page.fetch, verdict, self.hosts.edit(host_of(page.url)))

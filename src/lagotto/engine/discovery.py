@@ -23,7 +23,6 @@ _EAGER_LISTINGS = 3
 _FEEDS_PER_HOST = 20
 """Many blogs announce a feed of comments on every post."""
 _TIERS: dict[Purpose, int] = {"example": 9, "seed": 7, "target": 5, "listing": 3}
-_ASSET = "link only: images, media, scripts and archives are fetched only as targets"
 
 
 class Discovery:
@@ -34,14 +33,14 @@ class Discovery:
         frontier: Frontier,
         hosts: Hosts,
         strategy: Strategy,
+        owns: Callable[[str], bool] | None,
     ) -> None:
         self._store, self._frontier, self._hosts, self._strategy = store, frontier, hosts, strategy
         self._totals = store.totals
         self.traps = Traps(settings)
         if state := store.blob("traps"):
             self.traps.load(state)
-        self.keep: Callable[[list[Candidate]], list[Candidate]] = lambda candidates: candidates
-        """Picks the new candidates that are this engine's to fetch, and deals with the rest."""
+        self._owns = owns
         # Ids that need no look at the disk, in two generations so that memory stays bounded.
         self._seen: set[int] = set()
         self._seen_before: set[int] = set()
@@ -71,17 +70,15 @@ class Discovery:
         self, url: str, purpose: Purpose, depth: int = 0, parent: int | None = None, id: int = 0
     ) -> Candidate:
         """The next candidate in order. One that is not a page gets its score here."""
-        self._totals.found += 1
-        order = self._totals.found
+        order = self._totals.count_found()
         made = Candidate(
             id or url_id(url), url, host_of(url), depth, parent, order, 0, b"", purpose
         )
         if purpose != "page":
             made.score = _TIERS[purpose] * PINNED - order
         if purpose == "listing":
-            host = self._hosts.get(made.host)
+            host = self._hosts.edit(made.host)
             host.listings += 1
-            self._hosts.changed.add(host)
             if host.listings > _EAGER_LISTINGS:
                 made.score = -PINNED - order
         return made
@@ -89,27 +86,29 @@ class Discovery:
     def add_named(self, urls: Iterable[str], purpose: Purpose) -> None:
         """Queue URLs that the user named. No rule but robots.txt holds them back."""
         named = {url_id(url): url for url in urls}
-        known = self._frontier.queue.states(list(named))
+        known = self._store.queue.states(list(named))
         self._frontier.hold([id for id, (state, _) in known.items() if state == State.QUEUED])
         added = []
         for id, url in named.items():
             state, note = known.get(id, (None, None))
             if (queued := self._frontier.window.get(id)) and queued.purpose != "example":
                 self._frontier.claim(id)
-                self._totals.queued -= 1
+                self._store.queue.withdraw(State.HELD)
             elif state in (State.REFUSED, State.PASSED, State.PARKED):
-                self.withdraw(state, note)
+                self._store.queue.withdraw(state, note)
             elif state is not None:
                 continue
             added.append(self.candidate(url, purpose, id=id))
         self._frontier.add(self.keep(added))
 
-    def withdraw(self, state: int, note: str | None) -> None:
-        """Take a URL that was refused or parked off the totals."""
-        if state == State.PARKED:
-            self._totals.parked -= 1
-        elif note:
-            self._totals.count_refusal(note, -1)
+    def keep(self, candidates: list[Candidate]) -> list[Candidate]:
+        """The new candidates that are this engine's to fetch. The others are filed as foreign."""
+        if self._owns is None:
+            return candidates
+        foreign = {c.id: c for c in candidates if not self._owns(c.host)}
+        self._store.queue.add(list(foreign.values()), State.FOREIGN)
+        self.mark_seen(foreign)
+        return [c for c in candidates if c.id not in foreign]
 
     def refusal(self, url: str, purpose: Purpose) -> str:
         """The rule against a URL, wherever it is linked from."""
@@ -172,7 +171,7 @@ class Discovery:
     ) -> list[Sighting]:
         window, unseen = self._frontier.window, self._unseen(links, ids)
         asked = [id for id in unseen if id not in window]
-        known = self._frontier.queue.states(asked) if asked else {}
+        known = self._store.queue.states(asked) if asked else {}
         if self._resight and (on_disk := [id for id in known if known[id][0] == State.QUEUED]):
             self._frontier.hold(on_disk)
         sightings, settled = [], []
@@ -189,13 +188,13 @@ class Discovery:
                 settled.append(id)
                 continue
             purpose = self._purpose(link)
-            reach = depth + (purpose != "listing")
+            reach = depth if purpose == "listing" else depth + 1
             if reason := self._reason_to_pass(link, purpose, reach):
                 self._passed.add(id)
                 if state is not None:
                     continue
             elif state is not None:
-                self.withdraw(state, note)
+                self._store.queue.withdraw(state, note)
             if rule := reason or self.refusal(link.url, purpose):
                 refused = Candidate(id, link.url, host_of(link.url), reach, parent, purpose=purpose)
                 turned_away[State.PASSED if reason else State.REFUSED, rule].append(refused)
@@ -208,14 +207,13 @@ class Discovery:
         return sightings
 
     def _turn_away(self, urls: list[Candidate], state: State, rule: str, promising: bool) -> None:
-        self._frontier.queue.put(urls, state, rule)
-        self._totals.count_refusal(rule, len(urls))
+        self._store.queue.add(urls, state, rule)
         if state == State.REFUSED:
             self.mark_seen([candidate.id for candidate in urls])
         elif len(self._passed) > _RECENT:
             self._passed.clear()
         if promising and kind_of(rule) is Refusal.SCOPE:
-            self._totals.promising_outside += len(urls)
+            self._totals.count_work(promising=len(urls))
 
     def _purpose(self, link: Link) -> Purpose:
         if self._hunts_urls and self.targets.wants_url(link.url):
@@ -226,32 +224,30 @@ class Discovery:
         """Why not to follow this link, although another link to the same URL might be."""
         settings = self._settings
         if link.role == "nofollow":
-            return "nofollow: the page asks crawlers not to follow the link"
+            return Refusal.NOFOLLOW.message()
         if purpose == "page" and (link.role == "asset" or is_media(link.url)):
-            return _ASSET
+            return Refusal.ASSET.message()
         if purpose == "listing" and settings.sitemaps == "never":
-            return "sitemaps: --sitemaps never"
+            return Refusal.SITEMAPS.message()
         if link.role == "feed" and self._hosts.get(host_of(link.url)).listings >= _FEEDS_PER_HOST:
-            return f"feeds: more than {_FEEDS_PER_HOST} on one host"
+            return Refusal.FEEDS.message(_FEEDS_PER_HOST)
         if settings.max_depth is not None and depth > settings.max_depth:
-            return f"max-depth: more than {settings.max_depth} links from a seed"
+            return Refusal.DEPTH.message(settings.max_depth)
         return ""
 
-    def reconsider(self, where: str) -> None:
-        """Decide again on the refused, passed or parked URLs that meet an SQL condition."""
+    def reconsider(self, *states: State, note: str | None = None) -> None:
+        """Decide again on the URLs that were refused, passed or parked."""
         self.forget()
         most = self._settings.max_depth
-        for row in self._frontier.queue.scan(where):
-            too_deep = (row.note or "").startswith("max-depth")
-            purpose = row.candidate().purpose
+        for row in self._store.queue.scan(states, note):
+            kind, purpose = kind_of(row.note), row.candidate().purpose
             if purpose == "page" and self._hunts_urls and self.targets.wants_url(row.url):
                 purpose = "target"
-            wanted = too_deep or (row.note == _ASSET and purpose == "target")
-            if (row.state == State.PASSED and not wanted) or (
-                most is not None and row.depth > most
-            ):
+            wanted = kind is Refusal.DEPTH or (kind is Refusal.ASSET and purpose == "target")
+            too_deep = most is not None and row.depth > most
+            if too_deep or (row.state == State.PASSED and not wanted):
                 continue
-            self.withdraw(row.state, row.note)
+            self._store.queue.withdraw(row.state, row.note)
             if rule := self.refusal(row.url, purpose):
                 self._turn_away([row.candidate()], State.REFUSED, rule, False)
             else:

@@ -13,7 +13,6 @@ from lagotto.core.errors import LagottoError
 from lagotto.core.protocols import Stale, Strategy
 from lagotto.core.records import Candidate
 from lagotto.engine.hosts import NOTHING, PINNED, Host, Hosts
-from lagotto.store.queue import Queue
 from lagotto.store.states import State
 from lagotto.store.writer import Writer
 
@@ -28,7 +27,7 @@ class Frontier:
         self, store: Writer, hosts: Hosts, strategy: Strategy, backlog: bool = True
     ) -> None:
         """Without `backlog`, only what is found from now on is handed out."""
-        self.queue = Queue(store.db)
+        self.queue = store.queue
         self.window: dict[int, Candidate] = {}
         self.capacity = WINDOW
         self._totals, self._hosts, self._strategy = store.totals, hosts, strategy
@@ -54,12 +53,11 @@ class Frontier:
 
     def add(self, candidates: Sequence[Candidate]) -> None:
         """Queue scored candidates that are not queued yet."""
-        self._totals.queued += len(candidates)
         cutoff = self._cutoff if len(self.window) > 0.8 * self.capacity else NOTHING
         if buried := [c for c in candidates if c.score < cutoff]:
             self._bury(buried)
             candidates = [c for c in candidates if c.score >= cutoff]
-        self.queue.put(candidates, State.HELD)
+        self.queue.add(candidates, State.HELD)
         self._admit(candidates)
 
     def hold(self, ids: Sequence[int]) -> list[Candidate]:
@@ -101,12 +99,8 @@ class Frontier:
     ) -> None:
         """Say what became of a candidate that was handed out."""
         self._unsaved.pop(candidate.id, None)
-        self._totals.queued -= candidate.purpose != "revisit"
-        if state == State.PARKED:
-            self._totals.parked += 1
-        elif state == State.REFUSED and note:
-            self._totals.count_refusal(note)
-        self.queue.put([candidate], state, note, fetch, redirect)
+        self.queue.withdraw(State.HELD)
+        self.queue.add([candidate], state, note, fetch, redirect)
 
     def rescore(self, stale: Stale) -> None:
         if stale.everything:
@@ -136,6 +130,7 @@ class Frontier:
             del self.window[candidate.id]
             self._unsaved.pop(candidate.id, None)
             self._hosts.by_name[candidate.host].heap = []
+        self.queue.withdraw(State.HELD, count=len(ranked) - keep)
         self._bury(sorted(ranked[keep:], key=attrgetter("id")))
         self._rebuild(ranked[:keep])
 
@@ -176,7 +171,7 @@ class Frontier:
             self._hosts.offer(host)
 
     def _bury(self, candidates: Sequence[Candidate]) -> None:
-        self.queue.put(candidates, State.QUEUED)
+        self.queue.add(candidates, State.QUEUED)
         for candidate in candidates:
             host = self._hosts.get(candidate.host)
             if candidate.score > host.disk_best:
@@ -198,4 +193,6 @@ class Frontier:
         chunk, self._cursor = self.queue.chunk(self._cursor, _SWEEP_ROWS)
         before = [c.score for c in chunk]
         after = zip(self.scored(chunk), before, strict=True)
-        self._bury([c for c, old in after if c.score - old > 0.05 * abs(old)])
+        risen = [c for c, old in after if c.score - old > 0.05 * abs(old)]
+        self.queue.withdraw(State.QUEUED, count=len(risen))
+        self._bury(risen)

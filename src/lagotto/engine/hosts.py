@@ -11,6 +11,7 @@ from itertools import count
 
 from lagotto.core.protocols import Clock
 from lagotto.core.records import Candidate
+from lagotto.core.refusals import Refusal
 from lagotto.core.seeds import parse_seed
 from lagotto.core.settings import Settings
 from lagotto.core.urls import host_of, path_of
@@ -66,8 +67,6 @@ class Hosts:
         self.settings, self._clock = settings, clock
         self.floor = _LOWEST
         """Hosts whose best score is lower are left alone."""
-        self.elsewhere = NOTHING
-        """The promise of the hosts that other workers of a cluster are busy with."""
         self.by_name: dict[str, Host] = {}
         self.changed: set[Host] = set()
         """Those whose row is out of date."""
@@ -94,6 +93,17 @@ class Hosts:
             host = self.by_name[name] = Host(name)
             self.changed.add(host)
         return host
+
+    def edit(self, name: str) -> Host:
+        """Like `get`, for a host whose row is about to change."""
+        host = self.get(name)
+        self.changed.add(host)
+        return host
+
+    def refusal(self, host: Host) -> str:
+        most = self.settings.max_per_host
+        full = most is not None and host.pages + host.taken >= most
+        return Refusal.PER_HOST.message(most) if full else ""
 
     def _delay(self, host: Host) -> float:
         return 0.0 if host.name in self._on_disk else self.settings.delay
@@ -144,6 +154,18 @@ class Hosts:
         if host.urgent is None:
             host.urgent = []
         host.urgent.append(job)
+        self.offer(host)
+
+    def recall(self, jobs: set[Job]) -> set[Job]:
+        """Take back those of these jobs that still wait for their host."""
+        waiting: set[Job] = set()
+        for host in map(self.get, {job.landing.host for job in jobs}):
+            waiting |= jobs.intersection(host.urgent or ())
+            host.urgent = [job for job in host.urgent or () if job not in jobs]
+        return waiting
+
+    def unblock(self, host: Host) -> None:
+        host.blocked -= 1
         self.offer(host)
 
     def peek(self) -> Host | None:
@@ -207,4 +229,4 @@ class Hosts:
         return max(best, host.last_score) if host.active else best
 
     def best_promise(self) -> float:
-        return max([self.elsewhere, *map(self.promise, self._engaged)])
+        return max(map(self.promise, self._engaged), default=NOTHING)

@@ -10,7 +10,7 @@ MAX_REDIRECTS = 20
 
 @dataclass(slots=True, eq=False)
 class Job:
-    """A candidate being fetched, or else an errand, whose response goes to `done` unrecorded.
+    """A candidate being fetched, or else a side request, whose response goes to `done` unrecorded.
 
     Jobs live in memory only. A candidate stays queued on disk until its outcome is committed.
     """
@@ -24,6 +24,8 @@ class Job:
     retries: int = 0
     """Further tries left."""
     obeys_robots: bool = True
+    replaces: int | None = None
+    """For a candidate that is fetched again, and so is not from the frontier: its version."""
     counted: bool = False
     """Whether it holds one page of the budget."""
     hops: list[Response] = field(default_factory=list)
@@ -41,6 +43,11 @@ class Job:
         return self.claimed[-1] if self.claimed else self.candidate
 
     @property
+    def landed_again(self) -> bool:
+        """Whether the outcome is a later version of the page that the job was begun for."""
+        return self.replaces is not None and self.landing is self.candidate
+
+    @property
     def fresh(self) -> bool:
         """Whether it came from the frontier and nothing has been sent for it."""
-        return bool(self.candidate and self.candidate.purpose != "revisit" and not self.tries)
+        return bool(self.candidate and not self.replaces and not self.tries)

@@ -1,33 +1,34 @@
-"""How much a crawl may do, and why it ended."""
+"""How much a run may do."""
 
-from lagotto.core.settings import Settings
+from dataclasses import dataclass
+from typing import Protocol
+
+from lagotto.engine.state import RunState
 from lagotto.store.meta import Ending
 from lagotto.store.totals import Totals
 
 
-class Limits:
-    """A page of the budget is taken before its request is sent, so --max-pages is exact."""
-
-    def __init__(self, settings: Settings, totals: Totals) -> None:
-        self.settings, self.totals = settings, totals
-        self.taken = 0
-        """Pages under way."""
-
-    def has_room(self) -> bool:
-        """Whether one more page may be begun now."""
-        most = self.settings.max_pages
-        return most is None or self.totals.pages + self.taken < most
-
-    def take(self) -> None:
-        self.taken += 1
-
-    def give_back(self) -> None:
-        """The page was recorded, and is in the totals now, or it came to nothing."""
-        self.taken -= 1
+class Limits(Protocol):
+    def has_room(self, under_way: int) -> bool:
+        """Whether one more page may be begun now, beside those that are not yet in the totals."""
 
     def reached(self, seconds: float) -> Ending | None:
         """The limit that ends the run, `seconds` after it began."""
-        settings, totals = self.settings, self.totals
+
+
+@dataclass
+class CrawlLimits(Limits):
+    """Those of the settings. A page counts before its request is sent, so --max-pages is exact."""
+
+    state: RunState
+    totals: Totals
+
+    def has_room(self, under_way: int) -> bool:
+        most = self.state.settings.max_pages
+        return most is None or self.totals.pages + under_way < most
+
+    def reached(self, seconds: float) -> Ending | None:
+        settings, totals = self.state.settings, self.totals
         checks: tuple[tuple[Ending, float | None, float], ...] = (
             ("max_finds", settings.max_finds, totals.finds),
             ("max_pages", settings.max_pages, totals.pages),

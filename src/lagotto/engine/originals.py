@@ -8,14 +8,8 @@ from lagotto.core.urls import url_id
 from lagotto.engine.reading import Reading
 from lagotto.policy.duplicates import canonical_of, same_page
 from lagotto.policy.params import Params
-from lagotto.store import records
+from lagotto.store import copies, records
 from lagotto.store.writer import Writer
-
-# Only a page's latest version can be an original, and not of the version that replaces it.
-_LOOK_UP = """
-    SELECT key, seq, url_id, fingerprint, digest
-    FROM fingerprints CROSS JOIN fetches ON seq = fingerprints.fetch
-    CROSS JOIN urls ON id = url_id AND urls.fetch = seq WHERE url_id != ? AND key IN ({})"""
 
 
 def _keys(reading: Reading) -> Sequence[int]:
@@ -34,13 +28,12 @@ class Originals:
         self._store, self._params = store, params
 
     def find(self, id: int, url: str, reading: Reading) -> tuple[int | None, list[int]]:
-        """The id of the page's original, or else the keys to `remember` it by."""
+        """The id of the page's original, or else the keys to file it under."""
         keys, own = _keys(reading), reading.fingerprint
-        query = _LOOK_UP.format(",".join("?" * (len(keys) + 1)))
-        filed = {row[0]: row[1:] for row in self._store.db.execute(query, (id, id, *keys))}
+        filed = copies.filed_under(self._store, [id, *keys], other_than=id)
         canonical = canonical_of(url, reading.document)
         if id in filed and not canonical:
-            self._demote(filed[id][0], id)
+            copies.demote(self._store, filed[id].seq, id)
             return None, list(keys)
         for _, other, fingerprint, digest in (filed[key] for key in keys if key in filed):
             alike = same_page(own.data, fingerprint) if own and fingerprint else False
@@ -54,13 +47,3 @@ class Originals:
             return None, unclaimed if named_id == id else [*unclaimed, named_id]
         fit = named.fetch.url_id != id and not named.fetch.error and not named.fetch.duplicate_of
         return (named.fetch.url_id, []) if fit else (None, unclaimed)
-
-    def remember(self, keys: Sequence[int], seq: int) -> None:
-        rows = [(key, seq) for key in keys]
-        self._store.db.executemany("REPLACE INTO fingerprints VALUES (?, ?)", rows)
-
-    def _demote(self, seq: int, original: int) -> None:
-        """The canonical page has come, and its stand-in becomes the duplicate."""
-        demote = "UPDATE fetches SET duplicate_of = ? WHERE seq = ? AND duplicate_of IS NULL"
-        self._store.totals.duplicates += self._store.db.execute(demote, (original, seq)).rowcount
-        self._store.db.execute("DELETE FROM fingerprints WHERE key = ?", (original,))

@@ -11,7 +11,7 @@ from lagotto.core.records import Response
 from lagotto.core.settings import Settings
 from lagotto.engine.job import Job
 from lagotto.engine.reader_process import ReaderProcess
-from lagotto.engine.reading import Batch, Reader, Reading
+from lagotto.engine.reading import Batch, Reading, ResponseReader
 
 log = logging.getLogger("lagotto")
 _MOST_BYTES = 32_000_000
@@ -50,12 +50,12 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-class Readers:
+class ReaderPool:
     """This process reads whatever its helpers have no room for, so a calm crawl has none."""
 
     def __init__(self, settings: Settings, detail: bool, wake: Callable[[], None]) -> None:
         self._settings, self._detail, self._wake = settings, detail, wake
-        self._reader = Reader(settings, detail)
+        self._reader = ResponseReader(settings, detail)
         self._entries: deque[_Entry] = deque()
         self._unread: deque[_Entry] = deque()
         """The entries that no helper has been given."""
@@ -68,7 +68,7 @@ class Readers:
     def pending(self) -> int:
         return len(self._entries)
 
-    def submit(self, job: Job, response: Response, rendered: bytes | None) -> None:
+    def submit(self, job: Job, response: Response, rendered: bytes | None = None) -> None:
         entry = _Entry(job, response, rendered)
         self._entries.append(entry)
         self._unread.append(entry)

@@ -17,7 +17,7 @@ from typing import IO
 
 from lagotto.core.records import Link
 from lagotto.core.settings import Settings
-from lagotto.engine.reading import ALLOCATIONS_PER_COLLECTION, Batch, Reader, Reading
+from lagotto.engine.reading import ALLOCATIONS_PER_COLLECTION, Batch, Reading, ResponseReader
 
 
 def _write(pipe: IO[bytes], message: bytes) -> None:
@@ -103,7 +103,7 @@ def _serve() -> None:
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     messages = _messages(sys.stdin.buffer)
-    reader = Reader(*pickle.loads(next(messages)))
+    reader = ResponseReader(*pickle.loads(next(messages)))
     gc.freeze()
     gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
     answers.write(b"!")

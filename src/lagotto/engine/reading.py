@@ -34,7 +34,7 @@ class Reading:
     """The page as the browser built it, if `document` was read from that."""
 
 
-class Reader:
+class ResponseReader:
     def __init__(self, settings: Settings, detail: bool) -> None:
         self._limit, self._token, self._detail = settings.max_page_size, settings.token, detail
         self._skim = not (settings.focused or settings.forms)

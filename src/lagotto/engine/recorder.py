@@ -1,24 +1,27 @@
 """Judging a job's outcome and writing it down."""
 
-from __future__ import annotations
-
 import dataclasses
 import json
+from collections.abc import Mapping, Sequence
 from http.client import responses as status_names
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
-from lagotto.core.records import Document, Response, Verdict, Visit
+from lagotto.core.protocols import Judge
+from lagotto.core.records import Candidate, Document, Response, Verdict, Visit
 from lagotto.core.settings import Settings
+from lagotto.engine.corrections import labelled
+from lagotto.engine.discovery import Discovery
+from lagotto.engine.frontier import Frontier
+from lagotto.engine.hosts import Hosts
 from lagotto.engine.job import Job
 from lagotto.engine.originals import Originals
 from lagotto.engine.reading import Reading
-from lagotto.store import records
+from lagotto.engine.state import RunState
+from lagotto.store import copies, records, verdicts, versions
 from lagotto.store.claims import record_claims
 from lagotto.store.schema import Fetch
 from lagotto.store.states import State
-
-if TYPE_CHECKING:
-    from lagotto.engine.loop import Engine
+from lagotto.store.writer import Writer
 
 
 def error_of(response: Response) -> str:
@@ -42,11 +45,25 @@ def _size(response: Response) -> int:
     return int(announced) if announced.isdecimal() and len(announced) < 18 else response.size
 
 
+class Example(NamedTuple):
+    wanted: bool
+    category: str = ""
+
+
 class Recorder:
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
-        self._store, self._totals = engine.store, engine.store.totals
-        self._originals = Originals(engine.store, engine.discovery.params)
+    def __init__(
+        self,
+        state: RunState,
+        store: Writer,
+        hosts: Hosts,
+        frontier: Frontier,
+        discovery: Discovery,
+        judge: Judge | None,
+        examples: Mapping[str, Sequence[Example]],
+    ) -> None:
+        self._state, self._store, self._hosts, self._frontier = state, store, hosts, frontier
+        self._discovery, self._judge, self._examples = discovery, judge, examples
+        self._originals = Originals(store, discovery.params)
 
     def record(self, job: Job, response: Response, reading: Reading) -> Visit:
         """Store a candidate's outcome: first the WARC records, then the rows."""
@@ -54,38 +71,55 @@ class Recorder:
         place = self._archive(job, response, reading)
         self._link_up(job, page.id, page.url)
         if page.purpose == "listing" or (document.listing and self._only_lists(page.url, document)):
-            self._engine.frontier.settle(
-                page, State.LISTING, error_of(response) or document.problem or None
-            )
-            self._totals.listings += 1
-            record_claims(self._store.db, page.id, document, reading.ids)
+            self._settle(job, page, State.LISTING, error_of(response) or document.problem or None)
+            record_claims(self._store, page.id, document, reading.ids)
             listing = dataclasses.replace(document, listing=True)
             return Visit(page, page.id, page.url, response.status, listing, Verdict())
-
-        sound = 200 <= response.status < 300 and not reading.dud
+        succeeded = 200 <= response.status < 300
+        sound = succeeded and not reading.dud
         original, keys = self._originals.find(page.id, page.url, reading) if sound else (None, [])
-        verdict = self._judge(job, response, document) if sound else Verdict()
+        verdict = self._verdict(job, response, document) if sound else Verdict()
         fetch = self._describe(page.id, response, reading, verdict, original, *place)
         seq = self._store.add_fetch(fetch, reading.packed_links)
-        self._originals.remember(keys, seq)
-        self._engine.frontier.settle(page, State.FETCHED, fetch=seq)
+        copies.file_under(self._store, keys, seq)
+        self._settle(job, page, State.FETCHED, fetch=seq)
+        self._store.totals.count_page(fetch, +1, self._hosts.edit(page.host))
         barren = original is not None or bool(reading.dud)
-        if page.purpose != "revisit":
-            self._count(page.host, fetch)
-            self._totals.since_find = 0 if fetch.relevant else self._totals.since_find + 1
-        if page.purpose != "revisit" and 200 <= response.status < 300:
-            self._engine.discovery.traps.observe(page.url, document, reading.fingerprint, barren)
+        if not job.landed_again:
+            self._store.totals.count_streak(fetch)
+            if succeeded:
+                self._discovery.traps.observe(page.url, document, reading.fingerprint, barren)
         assert job.candidate
         return Visit(job.candidate, page.id, page.url, response.status, document, verdict, barren)
 
     def alias(self, job: Job, target_id: int, target: str) -> None:
-        """End a job whose redirects lead to a URL that another job has fetched, or is fetching."""
+        """Record redirects that lead to a URL that another job has fetched, or is fetching."""
         self._archive_hops(job)
         self._link_up(job, target_id, target)
-        self._engine.traffic.drop(job)
+
+    def uncount(self, host: str, fetch: Fetch) -> None:
+        """Take a page off the totals, since it is about to be fetched or recorded again."""
+        self._store.totals.count_page(fetch, -1, self._hosts.edit(host))
+
+    def _settle(
+        self,
+        job: Job,
+        candidate: Candidate,
+        state: State,
+        note: str | None = None,
+        fetch: int | None = None,
+        redirect: int | None = None,
+    ) -> None:
+        if candidate is job.candidate and job.replaces:
+            replaced = versions.version(self._store, job.replaces)
+            assert replaced
+            self.uncount(candidate.host, replaced)
+            self._store.queue.add([candidate], state, note, fetch, redirect)
+        else:
+            self._frontier.settle(candidate, state, note, fetch, redirect)
 
     def _only_lists(self, url: str, document: Document) -> bool:
-        return not self._engine.discovery.targets.is_target(url, document.content_type)
+        return not self._discovery.targets.is_target(url, document.content_type)
 
     def _archive_hops(self, job: Job) -> None:
         for hop in job.hops:
@@ -114,26 +148,28 @@ class Recorder:
             return
         for id, source in {c.id: c for c in (job.candidate, *job.claimed)}.items():
             if id != target_id:
-                self._engine.frontier.settle(source, State.REDIRECTED, redirect=target_id)
-        if job.candidate.purpose == "seed" and self._engine.discovery.scope.outside(target):
-            self._engine.discovery.scope.widen(target)
+                self._settle(job, source, State.REDIRECTED, redirect=target_id)
+        if job.candidate.purpose == "seed" and self._discovery.scope.outside(target):
+            self._discovery.scope.widen(target)
             self._store.meta.landings = [*self._store.meta.landings, target]
 
-    def _judge(self, job: Job, response: Response, document: Document) -> Verdict:
-        engine, page = self._engine, job.landing
-        if engine.judge is None:
+    def _verdict(self, job: Job, response: Response, document: Document) -> Verdict:
+        judge, page = self._judge, job.landing
+        if judge is None:
             return Verdict()
         assert job.candidate
         try:
-            for example in engine.examples.get(job.candidate.url, ()):
-                engine.judge.teach(page.url, document, example.wanted, example.category)
-            verdict = engine.judge.judge(page.url, document)
+            for example in self._examples.get(job.candidate.url, ()):
+                judge.teach(page.url, document, example.wanted, example.category)
+            verdict = judge.judge(page.url, document)
         except Exception as error:  # One odd page must not end a crawl, whoever wrote the judge.
-            engine.warn(f"The judge failed on a page: {error!r}")
+            self._state.warn(f"The judge failed on a page: {error!r}")
             return Verdict(evidence=f"the judge failed: {error!r}")
-        if response.skipped and not _listed(response, engine.settings):
+        if response.skipped and not _listed(response, self._state.settings):
             return Verdict(evidence=response.skipped)
-        return engine.corrections.apply(page.id, verdict) if page.purpose == "revisit" else verdict
+        # A label outlasts the version that it was given on.
+        label = verdicts.label_of(self._store, page.id) if job.landed_again else None
+        return verdict if label is None else labelled(verdict, label)
 
     def _describe(
         self,
@@ -148,7 +184,7 @@ class Recorder:
         return Fetch(
             seq=None,
             url_id=id,
-            fetched_at=response.fetched_at or self._engine.clock.wall(),
+            fetched_at=response.fetched_at or self._state.clock.wall(),
             status=response.status,
             content_type=document.content_type,
             size=_size(response),
@@ -160,7 +196,7 @@ class Recorder:
             dud=reading.dud,
             skipped=response.skipped,
             duplicate_of=original,
-            relevance=float(verdict.relevance) if self._engine.judge else None,
+            relevance=float(verdict.relevance) if self._judge else None,
             relevant=bool(verdict.relevant),
             evidence=verdict.evidence,
             categories=json.dumps(verdict.categories) if verdict.categories else "[]",
@@ -173,16 +209,3 @@ class Recorder:
             fingerprint=reading.fingerprint.data if reading.fingerprint else b"",
             summary=verdict.summary,
         )
-
-    def uncount(self, host_name: str, fetch: Fetch) -> None:
-        """Take a page off the totals, since it is about to be fetched or recorded again."""
-        self._count(host_name, fetch, -1)
-
-    def _count(self, host_name: str, fetch: Fetch, step: int = 1) -> None:
-        totals, hosts = self._totals, self._engine.hosts
-        hosts.changed.add(host := hosts.get(host_name))
-        for counter in (totals, host):
-            counter.pages += step
-            counter.finds += step * fetch.relevant
-            counter.errors += step * bool(fetch.error)
-        totals.duplicates += step * (fetch.duplicate_of is not None)

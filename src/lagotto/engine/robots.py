@@ -1,21 +1,21 @@
 """No request goes to an origin before its robots.txt is known."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from lagotto.core.records import Link, Request, Response
+from lagotto.core.refusals import Refusal
 from lagotto.core.urls import host_of, normalise, origin_of
+from lagotto.engine.discovery import Discovery
+from lagotto.engine.hosts import Hosts
 from lagotto.engine.job import Job
+from lagotto.engine.jobs import Jobs
+from lagotto.engine.state import RunState
 from lagotto.extract.compression import decode_content
 from lagotto.policy.politeness import is_failure
 from lagotto.policy.robots import Robots
-from lagotto.store import records
+from lagotto.store import records, robots
 from lagotto.store.states import State
-
-if TYPE_CHECKING:
-    from lagotto.engine.loop import Engine
+from lagotto.store.writer import Writer
 
 PAUSES = (3.0, 12.0)
 """Between the three tries for a robots.txt."""
@@ -34,7 +34,7 @@ class _Known:
     refused: bool = False
     """Whether that is because of one of our own rules."""
     unannounced: bool = False
-    """Its sitemaps wait for a page of the origin, since only an errand has gone there so far."""
+    """Its sitemaps wait for a page of the origin, since only side requests have gone there."""
 
 
 @dataclass(slots=True)
@@ -43,31 +43,33 @@ class _Asking:
     failures: int = 0
 
 
-class Gate:
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
-        self._db = engine.store.db
+class RobotsCache:
+    def __init__(
+        self, state: RunState, store: Writer, hosts: Hosts, jobs: Jobs, discovery: Discovery
+    ) -> None:
+        self._state, self._store, self._hosts = state, store, hosts
+        self._jobs, self._discovery = jobs, discovery
         self._known: dict[str, _Known] = {}
         self._asking: dict[str, _Asking] = {}
 
     def admits(self, job: Job) -> bool:
         """Whether the job may be sent now. If not, it has been refused, parked or put to wait."""
-        url, traffic = job.request.url, self._engine.traffic
+        url = job.request.url
         if not job.obeys_robots or not url.startswith("http"):
             return True
         origin = origin_of(url)
         known = self._known.get(origin)
-        if known is None or self._engine.clock.wall() - known.fetched_at > LIFETIME:
+        if known is None or self._state.clock.wall() - known.fetched_at > LIFETIME:
             if origin in self._asking or (known := self._recall(origin)) is None:
                 self._ask(origin, job)
             else:
                 # Its Crawl-delay may only just have become known.
-                traffic.submit(job)
+                self._jobs.submit(job)
             return False
         if known.error:
-            traffic.refuse(job, known.error, State.REFUSED if known.refused else State.PARKED)
+            self._jobs.refuse(job, known.error, State.REFUSED if known.refused else State.PARKED)
         elif known.rules and (rule := known.rules.refusal(url)):
-            traffic.refuse(job, f"robots.txt: {rule}")
+            self._jobs.refuse(job, Refusal.ROBOTS.message(rule))
         else:
             if known.unannounced and job.candidate:
                 self._announce(origin, known, [job])
@@ -77,29 +79,27 @@ class Gate:
     def doubt(self, origin: str) -> None:
         """An origin has stopped answering. Asking for its robots.txt again will park it."""
         self._known.pop(origin, None)
-        self._db.execute("DELETE FROM robots WHERE origin = ? AND error = ''", (origin,))
+        robots.forget_rules(self._store, origin)
 
     def forget_failures(self) -> None:
         self._known = {origin: known for origin, known in self._known.items() if not known.error}
-        self._db.execute("DELETE FROM robots WHERE error != ''")
+        robots.forget_failures(self._store)
 
     def _recall(self, origin: str) -> _Known | None:
-        query = "SELECT fetched_at, body, error FROM robots WHERE origin = ?"
-        row = self._db.execute(query, (origin,)).fetchone()
-        if row is None or not 0 <= self._engine.clock.wall() - row[0] <= LIFETIME:
+        stored = robots.recall(self._store, origin)
+        if stored is None or not 0 <= self._state.clock.wall() - stored.fetched_at <= LIFETIME:
             return None
         # A failure in an earlier run says little about now.
-        if row[2] and row[0] < self._engine.started_at:
+        if stored.error and stored.fetched_at < self._state.started_at:
             return None
-        return self._learn(origin, *row)
+        return self._learn(origin, *stored)
 
     def _learn(self, origin: str, fetched_at: float, body: bytes, error: str) -> _Known:
-        engine = self._engine
-        rules = Robots(body, engine.settings.token) if body else None
+        rules = Robots(body, self._state.settings.token) if body else None
         if rules and rules.delay:
-            pace = engine.hosts.pace(engine.hosts.get(host_of(origin)))
+            pace = self._hosts.pace(self._hosts.get(host_of(origin)))
             if rules.delay > max(pace.delay, _LONG_DELAY):
-                engine.warn(f"{origin} asks for {rules.delay:g} s between requests.")
+                self._state.warn(f"{origin} asks for {rules.delay:g} s between requests.")
             pace.obey(rules.delay)
         if len(self._known) >= _REMEMBERED:
             self._known = dict(list(self._known.items())[_REMEMBERED // 2 :])
@@ -109,17 +109,17 @@ class Gate:
     def _ask(self, origin: str, job: Job) -> None:
         if origin not in self._asking:
             self._asking[origin] = _Asking()
-            self._engine.hosts.get(host_of(origin)).blocked += 1
+            self._hosts.get(host_of(origin)).blocked += 1
             self._fetch(origin)
         self._asking[origin].waiting.append(job)
 
     def _fetch(self, origin: str) -> None:
         request = Request(f"{origin}/robots.txt", want="anything")
         job = Job(request, obeys_robots=False, done=lambda answer: self._answered(origin, answer))
-        self._engine.traffic.submit(job)
+        self._jobs.submit(job)
 
     def _answered(self, origin: str, response: Response) -> None:
-        engine, asking = self._engine, self._asking[origin]
+        asking = self._asking[origin]
         status = response.status
         # RFC 9309 lets a redirect that leads nowhere count as no robots.txt at all.
         failed = not status or status == 429 or status >= 500 or response.transient
@@ -127,45 +127,43 @@ class Gate:
             # Their pages of the budget are better spent on hosts that answer.
             for job in [job for job in asking.waiting if job.fresh]:
                 asking.waiting.remove(job)
-                engine.traffic.put_back(job)
-            engine.traffic.later(PAUSES[asking.failures], lambda: self._fetch(origin))
+                self._jobs.put_back(job)
+            self._jobs.later(PAUSES[asking.failures], lambda: self._fetch(origin))
             asking.failures += 1
             return
         known = self._settle(origin, response, failed)
         del self._asking[origin]
-        host = engine.hosts.get(host_of(origin))
-        host.blocked -= 1
-        engine.hosts.offer(host)
+        self._hosts.unblock(self._hosts.get(host_of(origin)))
         for job in asking.waiting:
-            engine.traffic.submit(job)
+            self._jobs.submit(job)
         if not failed:
             self._announce(origin, known, asking.waiting)
 
     def _settle(self, origin: str, response: Response, failed: bool) -> _Known:
-        engine, body, error = self._engine, b"", ""
+        body, error = b"", ""
         if failed:
             cause = response.error or f"robots.txt gave HTTP {response.status}"
-            error = response.refused or f"unreachable: {cause}"
+            error = response.refused or Refusal.UNREACHABLE.message(cause)
         elif 200 <= response.status < 300:
             encoding = response.header("content-encoding")
             body = decode_content(response.body, encoding, _MOST_BYTES)[0]
-            engine.store.warc.append(records.exchange(response))
-        now = engine.clock.wall()
+            self._store.warc.append(records.exchange(response))
+        now = self._state.clock.wall()
         known = self._learn(origin, now, body, error)
         known.refused = bool(response.refused)
         if not known.refused:
-            self._db.execute("REPLACE INTO robots VALUES (?, ?, ?, ?)", (origin, now, body, error))
+            robots.remember(self._store, origin, robots.StoredRobots(now, body, error))
         return known
 
     def _announce(self, origin: str, known: _Known, waiting: list[Job]) -> None:
-        """Queue the sitemaps of an origin that is crawled, and not merely asked for an errand."""
+        """Queue the sitemaps of an origin that is crawled, and not merely sent a side request."""
         depths = [job.candidate.depth for job in waiting if job.candidate]
         known.unannounced = bool(waiting) and not depths
         if known.unannounced:
             return
         names = list(known.rules.sitemaps) if known.rules else []
-        if self._engine.settings.sitemaps == "guess":
+        if self._state.settings.sitemaps == "guess":
             names.append("/sitemap.xml")
         urls = [url for name in names if (url := normalise(name, f"{origin}/robots.txt"))]
         if links := [Link(url, kind="sitemap", role="sitemap") for url in urls]:
-            self._engine.discovery.announce(links, None, min(depths, default=0))
+            self._discovery.announce(links, None, min(depths, default=0))

@@ -7,7 +7,7 @@ from lagotto.core.records import Candidate, Link, Response
 from lagotto.core.urls import host_of, origin_of, path_of, url_id
 from lagotto.engine.job import Job
 from lagotto.engine.loop import Engine
-from lagotto.engine.reading import Reader
+from lagotto.engine.reading import ResponseReader
 from lagotto.engine.redirects import is_redirect, target_of
 from lagotto.store import records
 from lagotto.store.states import State
@@ -18,7 +18,7 @@ class Importer:
 
     def __init__(self, engine: Engine) -> None:
         self._engine, self._store = engine, engine.store
-        self._read = Reader(engine.settings, detail=False)
+        self._read = ResponseReader(engine.settings, detail=False)
         self._seeds: dict[str, str] = {}
 
     def take(self, responses: Iterable[Response]) -> None:
@@ -66,8 +66,8 @@ class Importer:
             engine.frontier.hold([id])
         engine.discovery.mark_seen([id])
         if (candidate := engine.frontier.claim(id)) is None:
-            self._store.totals.queued += 1
-            if row and row.state != State.LISTING:
-                engine.discovery.withdraw(row.state, row.note)
             candidate = row.candidate() if row else Candidate(id, url, host_of(url))
+            if row:
+                self._store.queue.withdraw(row.state, row.note)
+            self._store.queue.add([candidate], State.HELD, fetch=row.fetch if row else None)
         return dataclasses.replace(candidate, purpose="page")

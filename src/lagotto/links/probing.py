@@ -31,7 +31,7 @@ def probe(urls: Iterable[str], settings: Settings, seeds: Sequence[str]) -> dict
         with Writer(scratch) as store, assemble(store, plain) as engine:
             for url in urls:
                 # GET, because too many servers answer HEAD wrongly.
-                engine.traffic.errand(
+                engine.jobs.side_request(
                     Request(url, want="headers"), partial(answers.__setitem__, url)
                 )
             engine.run()

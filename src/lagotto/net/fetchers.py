@@ -17,7 +17,8 @@ class Fetchers:
 
     def for_scheme(self, scheme: str) -> Fetcher | None:
         if scheme not in self._built and scheme in plugins.declared("fetchers"):
-            self._built[scheme] = plugins.load("fetchers", scheme, {}, "fetcher")(self._settings)
+            maker = plugins.load("fetchers", scheme, {}, "fetcher")
+            self._built[scheme] = plugins.build(maker, Fetcher, self._settings)
         return self._built.get(scheme)
 
 

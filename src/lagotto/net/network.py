@@ -1,6 +1,7 @@
 """The real network: a request's way through the address guard, DNS and its turn to libcurl."""
 
 import time
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -33,8 +34,13 @@ class LiveNetwork(Network):
     """Large files wait in `spool_dir`. `resolver` gives the addresses of a hostname."""
 
     def __init__(
-        self, settings: Settings, spool_dir: Path, resolver: Resolver | None = None
+        self,
+        settings: Settings,
+        spool_dir: Path,
+        resolver: Resolver | None = None,
+        may_send: Callable[[], bool] | None = None,
     ) -> None:
+        """`may_send` is asked at the last moment before each request is written."""
         self._proxy = setup.proxy_url(settings)
         self._guard = AddressGuard(settings)
         self._identity = Identity(settings)
@@ -42,6 +48,9 @@ class LiveNetwork(Network):
         self._folders = FolderFetcher(settings, spool_dir)
         self._fetchers = Fetchers(settings)
         self._options = setup.curl_options(settings, self._proxy)
+        if may_send:
+            verdicts = {True: pycurl.PREREQFUNC_OK, False: pycurl.PREREQFUNC_ABORT}
+            self._options[pycurl.PREREQFUNCTION] = lambda *_: verdicts[may_send()]
         # An HTTP proxy speaks FTP for us, and answers in HTTP.
         ftp = Transfer if self._proxy.startswith("http") else FtpTransfer
         self._transfers = {"http": Transfer, "https": Transfer, "ftp": ftp}

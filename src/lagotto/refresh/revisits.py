@@ -1,27 +1,22 @@
 """Sending revisits, and deciding what each one found: a change, none, a loss or a passing fault."""
 
-from __future__ import annotations
-
 from collections import Counter
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from lagotto.core.records import Headers, Request, Response, Visit
-from lagotto.core.urls import host_of
 from lagotto.engine.extension import Extension
 from lagotto.engine.job import Job
+from lagotto.engine.loop import Engine
+from lagotto.engine.reading import Reading
 from lagotto.extract.changes import content_of, really_differ, watched_lines
 from lagotto.policy.duds import BOT_CHECK
-from lagotto.refresh.copies import release_copies
+from lagotto.refresh.spending import RoundBudget
 from lagotto.store import records, versions
 from lagotto.store.categories import hand_on_categories
+from lagotto.store.copies import release_copies
 from lagotto.store.schema import Fetch
-from lagotto.store.states import PURPOSES, State
+from lagotto.store.states import State
 from lagotto.store.versions import Outcome, Revisit
-
-if TYPE_CHECKING:
-    from lagotto.engine.loop import Engine
-    from lagotto.engine.reading import Reading
-    from lagotto.store.folder import UrlRow
 
 OUTAGE = 86400.0
 """For this long, a site where nothing is found, or a temporary redirect, may be an outage."""
@@ -37,23 +32,18 @@ def conditions(etag: str, last_modified: str) -> Headers:
 
 class _Pending(NamedTuple):
     job: Job
-    row: UrlRow
     old: Fetch
     cost: float
 
 
 class Revisits(Extension):
-    def __init__(self, engine: Engine, round: int) -> None:
+    def __init__(self, engine: Engine, round: int, budget: RoundBudget) -> None:
         super().__init__(engine)
-        self._store, self._round = engine.store, round
+        self._store, self._round, self._budget = engine.store, round, budget
         self._pending: dict[int, _Pending] = {}
-        self.reserved = 0.0
-        """What the revisits that are not finished are expected to cost."""
         self.outcomes: Counter[Outcome] = Counter()
         self.faults: Counter[str] = Counter()
         """Why revisits failed."""
-        self.sent = 0
-        """How many of the finished revisits took a request."""
         self._redirected: set[int] = set()
         self._answering: set[str] = set()
         self._missing: dict[str, list[tuple[Job, Response, Reading]]] = {}
@@ -74,20 +64,19 @@ class Revisits(Extension):
         request = Request(row.url, conditions(fetch.etag, fetch.last_modified) if reliable else [])
         request.want = "target" if candidate.purpose == "target" else "page"
         candidate.purpose = "revisit"
-        job = Job(request, candidate, retries=engine.settings.retries)
-        self._pending[url_id] = _Pending(job, row, fetch, cost)
-        self.reserved += cost
-        engine.traffic.submit(job)
+        job = Job(request, candidate, retries=engine.settings.retries, replaces=fetch.seq)
+        self._pending[url_id] = _Pending(job, fetch, cost)
+        self._budget.reserved += cost
+        engine.jobs.submit(job)
 
     def withdraw(self) -> list[tuple[int, float]]:
         """Take back the revisits that still wait for their host. Returns their ids and costs."""
-        unsent, waiting = {p.job for p in self._pending.values() if not p.job.tries}, set[Job]()
-        for host in map(self.engine.hosts.get, {job.landing.host for job in unsent}):
-            waiting |= unsent.intersection(host.urgent or ())
-            host.urgent = [job for job in host.urgent or () if job not in unsent]
+        waiting = self.engine.hosts.recall(
+            {p.job for p in self._pending.values() if not p.job.tries}
+        )
         withdrawn = [(id, p.cost) for id, p in self._pending.items() if p.job in waiting]
         for url_id, _ in withdrawn:
-            self.reserved -= self._pending.pop(url_id).cost
+            self._budget.reserved -= self._pending.pop(url_id).cost
         return withdrawn
 
     def under_way(self) -> int:
@@ -98,14 +87,13 @@ class Revisits(Extension):
         for url_id in list(self._redirected):
             row = self._store.url_row(url_id)
             if row and row.redirect is not None:
-                self._count(row.url, self._pending[url_id].old, -1)
                 self._finish(url_id, Outcome.GONE, note=f"moved to {self._store.url(row.redirect)}")
 
     def before_commit(self) -> None:
         self.tick()
 
     def redirected(self, job: Job, response: Response, target: str) -> bool:
-        if not job.candidate or job.candidate.purpose != "revisit":
+        if not job.candidate or not job.replaces:
             return False
         url_id, for_good = job.candidate.id, response.status in (301, 308)
         if (
@@ -120,8 +108,9 @@ class Revisits(Extension):
         return True
 
     def intercept(self, job: Job, response: Response, reading: Reading) -> bool:
-        if (page := job.landing).purpose != "revisit":
+        if not job.landed_again:
             return False
+        page = job.landing
         old, status = self._pending[page.id].old, response.status
         found = (200 <= status < 300 and not reading.dud) or status == 304
         if found:
@@ -140,7 +129,7 @@ class Revisits(Extension):
         elif page.host in self._answering or status not in (200, 404):
             return False
         else:
-            self.engine.traffic.free_host(job)
+            self.engine.jobs.free_host(job)
             self._missing.setdefault(page.host, []).append((job, response, reading))
         return True
 
@@ -150,20 +139,15 @@ class Revisits(Extension):
             if page and versions.is_present(page.fetch):
                 self._log(visit.id, Outcome.NEW, None, page.fetch.seq)
             return
-        _, row, old, _ = self._pending[visit.id]
-        self._count(row.url, old, -1)
+        old = self._pending[visit.id].old
         if page is None:
             self._finish(visit.id, Outcome.GONE, note="it is now a sitemap or a feed")
             return
-        self._count(row.url, new := page.fetch, 1)
-        if PURPOSES[row.purpose] != "page":
-            self._store.db.execute(
-                "UPDATE urls SET purpose = ? WHERE id = ?", (row.purpose, row.id)
-            )
+        new = page.fetch
         if not versions.is_present(new):
             self._finish(visit.id, Outcome.GONE, new.seq, new.dud or new.error)
         else:
-            hand_on_categories(self._store, row.id, new.seq)
+            hand_on_categories(self._store, visit.id, new.seq)
             self._finish(
                 visit.id, Outcome.CHANGED if versions.is_present(old) else Outcome.NEW, new.seq
             )
@@ -210,23 +194,23 @@ class Revisits(Extension):
             response.header("last-modified") or old.last_modified,
         )
         if now != (old.etag, old.last_modified):
-            query = "UPDATE fetches SET etag = ?, last_modified = ? WHERE seq = ?"
-            self._store.db.execute(query, (*now, old.seq))
-        self.engine.traffic.drop(job, response)
+            versions.set_validators(self._store, old.seq, *now)
+        self.engine.jobs.drop(job, response)
         self._finish(old.url_id, Outcome.UNCHANGED)
 
     def _fail(self, job: Job, response: Response, outcome: Outcome, note: str) -> None:
         assert job.candidate
-        self.engine.traffic.drop(job, response)
+        self.engine.jobs.drop(job, response)
         self._finish(job.candidate.id, outcome, note=note)
 
     def _finish(
         self, url_id: int, outcome: Outcome, after: int | None = None, note: str = ""
     ) -> None:
-        job, _, old, cost = self._pending.pop(url_id)
-        self.reserved -= cost
+        job, old, cost = self._pending.pop(url_id)
+        self._budget.reserved -= cost
         self._redirected.discard(url_id)
-        self.sent += bool(job.tries)
+        if job.tries:
+            self._budget.requests += 1
         if outcome == Outcome.GONE and not versions.is_present(old):
             outcome = Outcome.STILL_GONE
         if outcome == Outcome.GONE:
@@ -248,17 +232,7 @@ class Revisits(Extension):
             self.faults[note] += 1
         at = self.engine.clock.wall()
         row = Revisit(None, self._round, url_id, at, int(outcome), before, after, note)
-        versions.add_revisit(self._store.db, row)
-
-    def _count(self, url: str, fetch: Fetch, step: int) -> None:
-        """Put a version into the crawl's totals, or take it out."""
-        hosts, totals = self.engine.hosts, self._store.totals
-        hosts.changed.add(host := hosts.get(host_of(url)))
-        for counter in (totals, host):
-            counter.pages += step
-            counter.finds += step * fetch.relevant
-            counter.errors += step * bool(fetch.error)
-        totals.duplicates += step * (fetch.duplicate_of is not None)
+        versions.add_revisit(self._store, row)
 
 
 def _fault(response: Response, reading: Reading) -> str:

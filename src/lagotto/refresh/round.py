@@ -1,103 +1,38 @@
 """One round of refresh: read the listings, revisit the pages worth most, and crawl new links."""
 
-from __future__ import annotations
-
 import math
+import time
 from collections import deque
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
 
 import numpy as np
 
+from lagotto.core.records import Response, Visit
 from lagotto.engine.extension import Extension
-from lagotto.engine.limits import Limits
-from lagotto.refresh.budget import Unit
+from lagotto.engine.loop import Engine
 from lagotto.refresh.listings import Listings
 from lagotto.refresh.policies.arrays import DAY, Floats
 from lagotto.refresh.policies.rounds import Terms, intervals, ranking
 from lagotto.refresh.revisits import Revisits
 from lagotto.refresh.schedule import Schedule
-from lagotto.store.meta import Ending
-
-if TYPE_CHECKING:
-    from lagotto.core.records import Response, Visit
-    from lagotto.engine.loop import Engine
+from lagotto.refresh.spending import HEADER_BYTES, Orders, RoundBudget
 
 _WINDOW = 20_000
 """The most revisits handed to the engine at a time."""
 _SPARE = 4
 """Candidates for each page of the budget, since a revisit that is refused costs nothing."""
-_HEADER_BYTES = 400
 _FEWEST_LISTINGS = 50
 _LEAST_RELEVANCE = 0.02
 _GOLDEN = (math.sqrt(5) - 1) / 2
-_LEFT_OVER = "SELECT id FROM urls WHERE state < 2 AND found > ? ORDER BY score DESC LIMIT 20000"
-
-
-@dataclass(frozen=True)
-class Orders:
-    allowance: float
-    unit: Unit
-    new_share: float
-    importance: str
-    shortest: Sequence[tuple[str, float]]
-    longest: Sequence[tuple[str, float]]
-
-    @property
-    def counts_pages(self) -> bool:
-        return self.unit in ("pages", "share")
-
-
-class _Purse(Limits):
-    """The round's budget, in place of the crawl's limits."""
-
-    def __init__(self, engine: Engine, revisits: Revisits, orders: Orders) -> None:
-        super().__init__(engine.settings, engine.store.totals)
-        self._clock, self._revisits, self._orders = engine.clock, revisits, orders
-        self._began, self._bytes = engine.clock.now(), self.totals.bytes
-        self.new_pages = 0
-        self.ending: Ending | None = None
-
-    @property
-    def requests(self) -> int:
-        return self._revisits.sent + self.new_pages
-
-    @property
-    def downloaded(self) -> int:
-        return self.totals.bytes - self._bytes
-
-    def spent(self) -> float:
-        if self._orders.unit == "seconds":
-            return self._clock.now() - self._began
-        if self._orders.unit == "bytes":
-            return self.downloaded + _HEADER_BYTES * self.requests
-        return self.requests
-
-    def affords(self, cost: float, limit: float) -> bool:
-        """Time is not set aside beforehand, since many requests share it."""
-        if self._orders.unit == "seconds":
-            return self.spent() < limit
-        return self.spent() + self._revisits.reserved + cost <= limit
-
-    def has_room(self) -> bool:
-        """Whether a new page may be begun. In bytes its cost is unknown, so those go one by one."""
-        if self._orders.unit == "bytes" and self.taken:
-            return False
-        return self.affords(self.taken + 1, self._orders.allowance)
-
-    def reached(self, seconds: float) -> Ending | None:
-        return self.ending
 
 
 class Round(Extension):
-    def __init__(self, engine: Engine, schedule: Schedule, orders: Orders) -> None:
+    def __init__(self, engine: Engine, schedule: Schedule, budget: RoundBudget) -> None:
         super().__init__(engine)
-        self._store, self._schedule, self._orders = engine.store, schedule, orders
+        self._store, self._schedule, self._orders = engine.store, schedule, budget.orders
         self.number: int = self._store.meta.round + 1
-        self.revisits = Revisits(engine, self.number)
-        self.purse = engine.limits = _Purse(engine, self.revisits, orders)
-        engine.extensions += [self.revisits, self]
+        self.revisits = Revisits(engine, self.number, budget)
+        self.budget = budget
         self._discovering = False
         self._queue: deque[tuple[int, float]] = deque()
         """The id and the cost of each page to revisit, best first."""
@@ -106,6 +41,9 @@ class Round(Extension):
         mark, found = self._store.meta.found_by_refresh
         self._mark = mark if found == self._store.totals.found else self._store.totals.found
 
+    def start(self) -> None:
+        self.budget.began = time.monotonic()
+
     def tick(self) -> None:
         next(self._steps, None)
 
@@ -113,10 +51,11 @@ class Round(Extension):
         return not self._discovering
 
     def busy(self) -> bool:
-        return self.purse.ending is None
+        return self.budget.ending is None
 
     def visited(self, visit: Visit, response: Response) -> None:
-        self.purse.new_pages += visit.candidate.purpose not in ("revisit", "listing")
+        if visit.candidate.purpose not in ("revisit", "listing"):
+            self.budget.requests += 1
 
     def before_commit(self) -> None:
         self._store.meta.round = self.number
@@ -126,8 +65,7 @@ class Round(Extension):
         """The whole round. It goes on to its next `yield` at each turn of the engine's loop."""
         orders, counted = self._orders, self._orders.counts_pages
         if self._mark < self._store.totals.found:
-            left_over = self._store.db.execute(_LEFT_OVER, (self._mark,))
-            self.engine.frontier.hold([id for (id,) in left_over])
+            self.engine.frontier.hold(self._store.queue.best_since(self._mark, _WINDOW))
         listings = Listings(self.engine, self.number)
         listings.start(max(_FEWEST_LISTINGS, int(orders.allowance) if counted else 0))
         while listings.pending and not self._out_of_time(orders.allowance / 2):
@@ -144,7 +82,7 @@ class Round(Extension):
             if orders.new_share:
                 yield from self._discover()
         self.revisits.settle()
-        self.purse.ending = "exhausted"
+        self.budget.ending = "exhausted"
 
     def _revisit(self, limit: float) -> Iterator[None]:
         """Go down the ranking until `limit` is spent, passing over the pages that do not fit."""
@@ -153,14 +91,14 @@ class Round(Extension):
         while not self._out_of_time(limit):
             room = _WINDOW - revisits.under_way()
             for _ in range(min(room, len(queue))):
-                if not self.purse.affords(queue[0][1], limit):
+                if not self.budget.affords(queue[0][1], limit):
                     break
                 revisits.submit(*queue.popleft())
             if revisits.under_way():
                 yield
             elif not queue:
                 break
-            elif not self.purse.affords(queue[0][1], limit):
+            elif not self.budget.affords(queue[0][1], limit):
                 too_dear.append(queue.popleft())
         queue.extendleft(reversed(too_dear + revisits.withdraw()))
         while revisits.under_way() and not self._out_of_time(self._orders.allowance):
@@ -168,16 +106,17 @@ class Round(Extension):
 
     def _discover(self) -> Iterator[None]:
         """Let the engine crawl the new links, as it would any, while the budget lasts."""
-        engine, purse = self.engine, self.purse
+        jobs, readers = self.engine.jobs, self.engine.readers
         self._discovering = True
-        while (purse.has_room() or purse.taken) and not self._out_of_time(self._orders.allowance):
-            if engine.traffic.idle() and not engine.readers.pending and not purse.taken:
+        while not self._out_of_time(self._orders.allowance):
+            dry = jobs.idle() and not readers.pending
+            if not jobs.pages and (dry or not self.budget.has_room(0)):
                 break
             yield
         self._discovering = False
 
     def _out_of_time(self, limit: float) -> bool:
-        return self._orders.unit == "seconds" and self.purse.spent() >= limit
+        return self._orders.unit == "seconds" and self.budget.spent() >= limit
 
 
 def plan_round(
@@ -189,7 +128,7 @@ def plan_round(
     np.minimum(history.visited, now, out=history.visited)
     costs: Floats = np.ones(len(history))
     if orders.unit == "bytes":
-        costs = history.size.astype(float) + _HEADER_BYTES
+        costs = history.size.astype(float) + HEADER_BYTES
     elif orders.unit == "seconds":
         costs = np.maximum(schedule.elapsed, max(delay, 0.01))
     terms = Terms(

@@ -14,6 +14,7 @@ from lagotto.engine.assembly import assemble
 from lagotto.engine.extension import Extension
 from lagotto.refresh.budget import Savings, parse_budget, parse_intervals
 from lagotto.refresh.plan import RefreshPlan
+from lagotto.refresh.spending import Orders, RoundBudget
 from lagotto.store.versions import Outcome
 from lagotto.store.writer import Writer
 
@@ -52,7 +53,7 @@ def run_round(
     first_seconds: float | None = None,
 ) -> Refreshed:
     """With a rate, the very first round gets what accrues in `first_seconds`, or a period."""
-    from lagotto.refresh.round import Orders, Round
+    from lagotto.refresh.round import Round
     from lagotto.refresh.schedule import Schedule
 
     routine, budget = plan.routine, plan.budget
@@ -73,10 +74,13 @@ def run_round(
         ended, waiting = store.meta.ended, store.meta.next
         if plan.crawl.tree is not None:
             store.meta.tree = plan.crawl.tree
-        with assemble(store, plan.crawl.settings, plan.crawl.parts) as engine:
+        limits = RoundBudget(store.totals, orders)
+        parts = dataclasses.replace(plan.crawl.parts, limits=limits)
+        with assemble(store, plan.crawl.settings, parts) as engine:
             store.meta.routine = dataclasses.asdict(routine)
-            round = Round(engine, schedule, orders)
-            engine.extensions.append(_Keeper(round, savings, routine.budget, stopping, progress))
+            round = Round(engine, schedule, limits)
+            keeper = _Keeper(round, savings, routine.budget, stopping, progress)
+            engine.extensions += [round.revisits, round, keeper]
             stopped = engine.run() != "exhausted"
         store.meta.ended = ended  # A status says why the crawl ended, not the round.
         store.meta.next = waiting
@@ -109,7 +113,7 @@ class _Keeper(Extension):
 
     def before_commit(self) -> None:
         if self._savings:
-            left = self._savings.amount - self._round.purse.spent()
+            left = self._savings.amount - self._round.budget.spent()
             self.engine.store.meta.savings = self._savings._replace(amount=left)
 
     def committed(self) -> None:
@@ -121,13 +125,13 @@ def _summary(round: Round, stopped: bool) -> Refreshed:
     found = round.revisits.outcomes
     return Refreshed(
         round=round.number,
-        fetched=round.purse.requests,
+        fetched=round.budget.requests,
         new=found[Outcome.NEW],
         changed=found[Outcome.CHANGED],
         gone=found[Outcome.GONE],
         unchanged=found[Outcome.UNCHANGED] + found[Outcome.STILL_GONE],
         failed=found[Outcome.FAILED] + found[Outcome.MISSING],
         faults=dict(round.revisits.faults.most_common(5)),
-        bytes=round.purse.downloaded,
+        bytes=round.budget.downloaded,
         stopped=stopped,
     )

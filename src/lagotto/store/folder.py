@@ -171,6 +171,10 @@ class Folder:
         """The latest version of a URL, or of the one it redirects to."""
         return next(iter(self.select("fetches.url_id = ?", (self.resolve(url_id),))), None)
 
+    def warc_lengths(self, first: int = 0) -> dict[int, int]:
+        """How many bytes of each WARC file count, by the file's number."""
+        return dict(self.db.execute("SELECT * FROM warcs WHERE number >= ? ORDER BY 1", (first,)))
+
     def links(self, seq: int | None) -> list[Link]:
         detail = self.value("SELECT detail FROM links WHERE fetch = ?", seq)
         return links.unpack(detail) if detail else []

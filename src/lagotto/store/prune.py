@@ -89,24 +89,15 @@ def _forget_sites(store: Writer, ids: str, hosts: Sequence[str]) -> None:
     db.execute(f"DELETE FROM hosts WHERE id IN {_LISTED}", (ids,))
     origins = [(f"{scheme}://{host}",) for host in hosts for scheme in ("http", "https")]
     db.executemany("DELETE FROM robots WHERE origin = ?", origins)
-    store.totals.duplicates = store.value("SELECT count(duplicate_of) FROM pages")
+    duplicates = store.value("SELECT count(duplicate_of) FROM pages")
+    store.totals.count_duplicates(duplicates - store.totals.duplicates)
     store.meta.next = []
     store.meta.sites_pruned = store.meta.sites_pruned + 1
 
 
 def _take_off_totals(store: Writer, ids: str) -> None:
-    db, totals = store.db, store.totals
-    pages = (
-        f"SELECT count(*), total(relevant), total(error != '') FROM pages WHERE host IN {_LISTED}"
-    )
-    count, finds, errors = db.execute(pages, (ids,)).fetchone()
-    totals.pages -= count
-    totals.finds -= int(finds)
-    totals.errors -= int(errors)
+    for page in store.pages(f"host IN {_LISTED}", (ids,)):
+        store.totals.count_page(page.fetch, -1)
     states = f"SELECT state, note, count(*) FROM urls WHERE host IN {_LISTED} GROUP BY 1, 2"
-    for state, note, count in db.execute(states, (ids,)):
-        totals.queued -= count * (state in (State.QUEUED, State.HELD))
-        totals.parked -= count * (state == State.PARKED)
-        totals.listings -= count * (state == State.LISTING)
-        if note and state in (State.REFUSED, State.PASSED):
-            totals.count_refusal(note, -count)
+    for state, note, count in store.db.execute(states, (ids,)):
+        store.queue.withdraw(state, note, count)

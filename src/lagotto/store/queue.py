@@ -5,25 +5,27 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import orjson
 
-from lagotto.core.records import Candidate
+from lagotto.core.records import Candidate, Purpose
 from lagotto.core.urls import host_id, host_of
 from lagotto.store.folder import UrlRow
 from lagotto.store.states import PURPOSES, State
+from lagotto.store.totals import Totals
 
 HostRow = tuple[str, float | None, int, int, int, int, float]
 """A row of `hosts` without its id."""
 
-_PURPOSE_NUMBERS = {name: number for number, name in enumerate(PURPOSES)} | {"revisit": 0}
+_PURPOSE_NUMBERS = {name: number for number, name in enumerate(PURPOSES)}
 _UNSCORED = 1e13
 _COLUMNS = "id, url, depth, parent, found, score, features, purpose"
 _IN_LIST = "id IN (SELECT value FROM json_each(?))"
+# A purpose that is never stored leaves the URL with the one that it had.
 _PUT = """
     INSERT INTO urls (id, url, host, state, purpose, depth, parent, found, score, features,
                       note, fetch, redirect)
-    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+    VALUES (?, ?, ?, ?, coalesce(?, 0), ?, ?, ?, ?, ?, ?, ?, ?)
     ON CONFLICT (id) DO UPDATE SET
         (state, purpose, depth, parent, found, score, features, note, fetch, redirect) = (
-        excluded.state, excluded.purpose, excluded.depth, excluded.parent, excluded.found,
+        excluded.state, coalesce(?5, purpose), excluded.depth, excluded.parent, excluded.found,
         excluded.score, excluded.features, excluded.note, excluded.fetch, excluded.redirect)"""
 
 
@@ -35,12 +37,14 @@ def _candidates(rows: Iterable[sqlite3.Row]) -> list[Candidate]:
 
 
 class Queue:
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
+    """A URL is in the totals under its state: `withdraw` it before you `add` it again."""
 
-    def put(
+    def __init__(self, db: sqlite3.Connection, totals: Totals) -> None:
+        self._db, self._totals = db, totals
+
+    def add(
         self,
-        candidates: Iterable[Candidate],
+        candidates: Sequence[Candidate],
         state: State,
         note: str | None = None,
         fetch: int | None = None,
@@ -49,11 +53,32 @@ class Queue:
         """Write these URLs' rows, new or not."""
         number = int(state)
         rows = [
-            (c.id, c.url, host_id(c.host), number, _PURPOSE_NUMBERS[c.purpose], c.depth, c.parent,
-             c.order, c.score, c.features, note, fetch, redirect)
+            (c.id, c.url, host_id(c.host), number, _PURPOSE_NUMBERS.get(c.purpose), c.depth,
+             c.parent, c.order, c.score, c.features, note, fetch, redirect)
             for c in candidates
         ]  # fmt: skip
         self._db.executemany(_PUT, rows)
+        self._totals.count_urls(state, note, len(rows))
+
+    def withdraw(self, state: int | None, note: str | None = None, count: int = 1) -> None:
+        if state is not None:
+            self._totals.count_urls(state, note, -count)
+
+    def park(self, url_id: int) -> None:
+        """Let a fetched URL wait for another try."""
+        park = f"UPDATE urls SET state = {State.PARKED}, fetch = NULL WHERE id = ?"
+        self._totals.count_urls(State.PARKED, None, self._db.execute(park, (url_id,)).rowcount)
+
+    def park_failed_listings(self) -> None:
+        failed = f"state = {State.LISTING} AND note IS NOT NULL"
+        count = self._db.execute(f"UPDATE urls SET state = {State.PARKED} WHERE {failed}").rowcount
+        self.withdraw(State.LISTING, count=count)
+        self._totals.count_urls(State.PARKED, None, count)
+
+    def release(self, purpose: Purpose) -> None:
+        """Leave to the disk those URLs of one purpose that the last writer had in memory."""
+        query = "UPDATE urls SET state = 0 WHERE state < 2 AND state = 1 AND purpose = ?"
+        self._db.execute(query, (_PURPOSE_NUMBERS[purpose],))
 
     def save_features(self, candidates: Iterable[Candidate]) -> None:
         self._db.executemany(
@@ -74,6 +99,14 @@ class Queue:
         query = f"SELECT id, state, note FROM urls WHERE {_IN_LIST}"
         rows = self._db.execute(query, (orjson.dumps(ids).decode(),))
         return {id: (state, note) for id, state, note in rows}
+
+    def state(self, url_id: int) -> tuple[int | None, str | None]:
+        return self.states([url_id]).get(url_id, (None, None))
+
+    def best_since(self, found: int, limit: int) -> list[int]:
+        """The ids of the best queued URLs among those that were found after this number."""
+        query = "SELECT id FROM urls WHERE state < 2 AND found > ? ORDER BY score DESC LIMIT ?"
+        return [id for (id,) in self._db.execute(query, (found, limit))]
 
     def hold(self, ids: Sequence[int]) -> list[Candidate]:
         """Take these queued URLs into memory."""
@@ -104,11 +137,12 @@ class Queue:
         last = 2**63 - 1 if end is None else end - 1
         return _candidates(self._db.execute(query, (start, last))), end
 
-    def scan(self, where: str) -> Iterator[UrlRow]:
-        """The rows that meet an SQL condition. They may be rewritten along the way."""
-        query = f"SELECT * FROM urls WHERE id > ? AND ({where}) ORDER BY id LIMIT 2000"
+    def scan(self, states: Iterable[State], note: str | None = None) -> Iterator[UrlRow]:
+        """The rows in these states, with any note or this one. They may be rewritten meanwhile."""
+        where = f"state IN ({', '.join(map(str, states))}) AND (?2 IS NULL OR note = ?2)"
+        query = f"SELECT * FROM urls WHERE id > ?1 AND {where} ORDER BY id LIMIT 2000"
         after = -(2**63)
-        while rows := self._db.execute(query, (after,)).fetchall():
+        while rows := self._db.execute(query, (after, note)).fetchall():
             yield from map(UrlRow._make, rows)
             after = rows[-1][0]
 

@@ -1,8 +1,21 @@
-"""A crawl's running totals. They are committed with the pages, so reading them costs nothing."""
+"""A crawl's running totals, which change nowhere but here.
+
+They are committed with the pages, so reading them costs nothing.
+"""
 
 from dataclasses import dataclass, field
+from typing import Protocol
+
+from lagotto.store.schema import Fetch
+from lagotto.store.states import State
 
 _MOST_RULES = 200
+
+
+class HostTotals(Protocol):
+    pages: int
+    finds: int
+    errors: int
 
 
 @dataclass(slots=True)
@@ -27,7 +40,46 @@ class Totals:
     refused: dict[str, int] = field(default_factory=dict)
     """How many URLs each rule refused."""
 
-    def count_refusal(self, rule: str, change: int = 1) -> None:
+    def count_urls(self, state: int, note: str | None, change: int) -> None:
+        """URLs have entered a state, or with a negative `change` have left it."""
+        if state in (State.QUEUED, State.HELD):
+            self.queued += change
+        elif state == State.PARKED:
+            self.parked += change
+        elif state == State.LISTING:
+            self.listings += change
+        elif note:
+            self._count_refusal(note, change)
+
+    def count_page(self, fetch: Fetch, change: int, host: HostTotals | None = None) -> None:
+        """A version has become its page's latest, or with a `change` of -1 no longer is."""
+        for totals in (self, host) if host else (self,):
+            totals.pages += change
+            if fetch.relevant:
+                totals.finds += change
+            if fetch.error:
+                totals.errors += change
+        if fetch.duplicate_of is not None:
+            self.duplicates += change
+
+    def count_duplicates(self, change: int) -> None:
+        self.duplicates += change
+
+    def count_work(self, *, bytes: int = 0, seconds: float = 0, promising: int = 0) -> None:
+        self.bytes += bytes
+        self.seconds += seconds
+        self.promising_outside += promising
+
+    def count_streak(self, fetch: Fetch | None) -> None:
+        """One more page has been fetched for the first time. With None, a new run begins."""
+        self.since_find = self.since_find + 1 if fetch and not fetch.relevant else 0
+
+    def count_found(self, change: int = 1, at_least: int = 0) -> int:
+        """Returns the number of the URL that was found last."""
+        self.found = max(self.found + change, at_least)
+        return self.found
+
+    def _count_refusal(self, rule: str, change: int) -> None:
         if rule not in self.refused and (len(self.refused) >= _MOST_RULES or change < 0):
             rule = rule.partition(":")[0]
         if (total := self.refused.get(rule, 0) + change) > 0:

@@ -1,12 +1,12 @@
 """The log of revisits, and the versions of a page that it leads to."""
 
-import sqlite3
 from collections.abc import Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
-from lagotto.store.folder import Folder
+from lagotto.store.folder import Folder, StoredPage
 from lagotto.store.schema import Fetch
+from lagotto.store.writer import Writer
 
 _CHUNK = 500
 
@@ -38,8 +38,8 @@ class Revisit(NamedTuple):
     note: str = ""
 
 
-def add_revisit(db: sqlite3.Connection, revisit: Revisit) -> None:
-    db.execute("INSERT INTO revisits VALUES (?, ?, ?, ?, ?, ?, ?, ?)", revisit)
+def add_revisit(store: Writer, revisit: Revisit) -> None:
+    store.db.execute("INSERT INTO revisits VALUES (?, ?, ?, ?, ?, ?, ?, ?)", revisit)
 
 
 def revisits_of(folder: Folder, url_id: int) -> list[Revisit]:
@@ -84,6 +84,18 @@ def version(folder: Folder, seq: int | None) -> Fetch | None:
 def versions_of(folder: Folder, url_id: int) -> list[Fetch]:
     rows = folder.db.execute("SELECT * FROM fetches WHERE url_id = ? ORDER BY seq", (url_id,))
     return list(map(Fetch._make, rows))
+
+
+def set_validators(store: Writer, seq: int | None, etag: str, last_modified: str) -> None:
+    query = "UPDATE fetches SET etag = ?, last_modified = ? WHERE seq = ?"
+    store.db.execute(query, (etag, last_modified, seq))
+
+
+def passing_failures(folder: Folder) -> Iterator[StoredPage]:
+    """The pages for which another try may go better."""
+    return folder.pages(
+        "error != '' AND (status = 0 OR status IN (408, 429) OR status >= 500 OR truncated)"
+    )
 
 
 def is_present(fetch: Fetch) -> bool:

@@ -17,6 +17,7 @@ from lagotto.core.errors import FolderError
 from lagotto.core.protocols import Arrays
 from lagotto.store import lock, schema
 from lagotto.store.folder import Folder
+from lagotto.store.queue import Queue
 from lagotto.store.schema import DATABASE, INBOX, INDEX, LOCK, SPOOL, WARCS, Fetch
 from lagotto.store.warc import WarcWriter, sync_folder
 
@@ -116,6 +117,7 @@ class Writer(Folder):
             held.callback(shutil.rmtree, self.spool, ignore_errors=True)
             self.warc = held.enter_context(closing(WarcWriter(self.path, self._db)))
             self.totals = self.tally()
+            self.queue = Queue(self._db, self.totals)
             self._db.execute("BEGIN IMMEDIATE")
             self._held = held.pop_all()
 
@@ -151,6 +153,11 @@ class Writer(Folder):
         if links:
             self._db.execute("INSERT INTO links VALUES (?, ?, ?)", (seq, *links))
         return seq
+
+    def add_progress(self) -> None:
+        now = self.totals
+        row = (time.time(), now.pages, now.finds, now.errors, now.bytes, now.queued)
+        self._db.execute("INSERT INTO progress VALUES (?, ?, ?, ?, ?, ?)", row)
 
     def commit(self) -> None:
         self.warc.sync()

@@ -3,23 +3,19 @@
 A query is an ordinary link of the kind `form`, so scope, robots.txt and the limits apply to it.
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from lagotto.core.records import Link, Response, Visit
 from lagotto.core.urls import host_of, url_id
 from lagotto.engine.extension import Extension
+from lagotto.engine.job import Job
+from lagotto.engine.loop import Engine
+from lagotto.engine.reading import Reading
 from lagotto.extract.forms import Form, read_forms
 from lagotto.extract.readers import html_of
 from lagotto.policy.queries import Query, Searcher
-
-if TYPE_CHECKING:
-    from lagotto.engine.job import Job
-    from lagotto.engine.loop import Engine
-    from lagotto.engine.reading import Reading
 
 FORMS_PER_HOST = 10
 FORMS_IN_ALL = 2_000
@@ -75,11 +71,11 @@ class Forms(Extension):
 
     def tick(self) -> None:
         engine = self.engine
-        if self._waiting and self._all_quiet():
+        if self._waiting and engine.at_rest(but_for=self):
             # These were refused when their turn came, or redirected to a known page.
             for url in list(self._waiting):
                 self._answered(url, 0)
-        while self._due and engine.limits.has_room():
+        while self._due and engine.limits.has_room(engine.jobs.pages):
             self._ask(self._due.pop())
 
     def busy(self) -> bool:
@@ -131,13 +127,6 @@ class Forms(Extension):
         self.engine.store.meta.forms = len(self._searches)
         self._changed.clear()
 
-    def _all_quiet(self) -> bool:
-        engine = self.engine
-        others = (extension for extension in engine.extensions if extension is not self)
-        if engine.readers.pending or any(e.busy() or e.holds_back() for e in others):
-            return False
-        return engine.traffic.idle()
-
     def _is_new(self, form: Form) -> bool:
         if not form.is_search or _key(form) in self._searches:
             return False
@@ -147,7 +136,7 @@ class Forms(Extension):
         if self._per_host[host] < FORMS_PER_HOST and len(self._searches) < FORMS_IN_ALL:
             return True
         limits = f"{FORMS_PER_HOST} on one host and {FORMS_IN_ALL:,} in all"
-        self.engine.warn(f"Some search forms are left out: the limit is {limits}.")
+        self.engine.state.warn(f"Some search forms are left out: the limit is {limits}.")
         return False
 
     def _add(self, search: Search) -> None:

@@ -1,28 +1,25 @@
 """--login-url: signing in through a site's form, and again whenever the session ends."""
 
-from __future__ import annotations
-
 import re
 import time
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
 
 from lagotto.core.errors import LagottoError, SeedError
 from lagotto.core.records import Request, Response
+from lagotto.core.refusals import Refusal, kind_of
 from lagotto.core.urls import domain_of, host_of, origin_of, path_of
 from lagotto.engine.extension import Extension
 from lagotto.engine.extensions.forms import forms_on
 from lagotto.engine.job import MAX_REDIRECTS, Job
+from lagotto.engine.loop import Engine
+from lagotto.engine.reading import Reading
 from lagotto.engine.redirects import is_redirect, target_of
 from lagotto.extract.forms import Form, read_forms
 from lagotto.extract.readers import html_of, read
 from lagotto.net.credentials import origins_like, revealed_pairs, web_address
-
-if TYPE_CHECKING:
-    from lagotto.engine.loop import Engine
-    from lagotto.engine.reading import Reading
 
 FALSE_ALARMS = 3
 """After this many sign-ins in a row that did not open a page, its sign is taken less seriously."""
@@ -88,9 +85,9 @@ class Login(Extension):
 
     def _hold(self, job: Job, response: Response, sign: str) -> bool:
         """Send a job again once signed in, unless the page is simply closed to this user."""
-        traffic = self.engine.traffic
+        jobs = self.engine.jobs
         if not self._under_way and response.fetched_at < self._signed_in_at:
-            traffic.retry(job)
+            jobs.retry(job)
             return True
         if not self._under_way:
             if self._retried.pop(job, None):
@@ -101,7 +98,7 @@ class Login(Extension):
                 return False
             self._retried[job] = sign
             self._sign_in()
-        traffic.free_host(job)
+        jobs.free_host(job)
         self._held.append(job)
         return True
 
@@ -109,12 +106,13 @@ class Login(Extension):
         self._under_way = True
         self.engine.network.trust(self._url)
         self.engine.discovery.scope.trust(self._url)
-        self.engine.traffic.errand(Request(self._url), self._submit)
+        self.engine.jobs.side_request(Request(self._url), self._submit)
 
     def _submit(self, page: Response) -> None:
         if page.status not in (200, 401, 403):
             problem = page.error or f"HTTP {page.status}"
-            self._fail(f"{problem}. {_USE_COOKIES}" if "robots.txt" in problem else problem)
+            *_, rule = Refusal.REDIRECT.details(problem) or (problem,)
+            self._fail(f"{problem}. {_USE_COOKIES}" if kind_of(rule) is Refusal.ROBOTS else problem)
         forms = _forms_in(page)
         form = next((form for form in forms if form.names >= self._values.keys()), None)
         if form is None and self._form:
@@ -149,7 +147,7 @@ class Login(Extension):
 
     def _send(self, request: Request, then: Callable[[Response], None], hops_left: int) -> None:
         """Redirects are followed here, since the engine would repeat a POST to any origin."""
-        self.engine.traffic.errand(request, partial(self._follow, then, hops_left), follow=False)
+        self.engine.jobs.side_request(request, partial(self._follow, then, hops_left), follow=False)
 
     def _follow(self, then: Callable[[Response], None], hops_left: int, response: Response) -> None:
         request, target = response.request, is_redirect(response) and target_of(response)
@@ -175,7 +173,7 @@ class Login(Extension):
         self._under_way, self._signed_in_at = False, time.time()
         held, self._held = self._held, []
         for job in held:
-            self.engine.traffic.retry(job)
+            self.engine.jobs.retry(job)
 
     def _fail(self, problem: str) -> NoReturn:
         """End the run: going on would store the sign-in page under every URL."""

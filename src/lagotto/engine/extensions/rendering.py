@@ -1,26 +1,21 @@
 """--render: reading a page as its scripts leave it."""
 
-from __future__ import annotations
-
 import asyncio
 import contextlib
 import dataclasses
 from concurrent.futures import Future, InvalidStateError
 from functools import partial
-from typing import TYPE_CHECKING
 
 from lagotto.core.records import Document, Response
 from lagotto.core.urls import host_of
 from lagotto.engine.extension import Extension
 from lagotto.engine.extensions.resources import FOLDER_ORIGIN, Resources
+from lagotto.engine.job import Job
+from lagotto.engine.loop import Engine
+from lagotto.engine.reading import Reading
 from lagotto.extract.readers import html_of
 from lagotto.net.browser import Chromium, RenderError
 from lagotto.net.tab import Need, Rendered, Resource, Source
-
-if TYPE_CHECKING:
-    from lagotto.engine.job import Job
-    from lagotto.engine.loop import Engine
-    from lagotto.engine.reading import Reading
 
 MOST_WAITING = 32
 TRIALS = 5
@@ -81,11 +76,11 @@ class Rendering(Extension):
         if "<script" not in html.lower() and "onload" not in html.lower():
             return False
         self._waiting[job] = reading.document
-        self.engine.traffic.free_host(job)
+        self.engine.jobs.free_host(job)
         source = Source(_disguised(url), html, settings.timeout)
         built = self._browser.render(source, partial(self._load, url))
         finish = partial(self._finish, job, response, reading, built)
-        built.add_done_callback(lambda _: self.engine.call_soon(finish))
+        built.add_done_callback(lambda _: self.engine.state.call_soon(finish))
         return True
 
     def before_commit(self) -> None:
@@ -112,7 +107,7 @@ class Rendering(Extension):
             with contextlib.suppress(InvalidStateError):
                 answer.set_result(resource)
 
-        self.engine.call_soon(partial(self._resources.load, page_url, need, done))
+        self.engine.state.call_soon(partial(self._resources.load, page_url, need, done))
         return await asyncio.wrap_future(answer)
 
     def _finish(
@@ -120,7 +115,9 @@ class Rendering(Extension):
     ) -> None:
         engine = self.engine
         if not self._browser.sandboxed:
-            engine.warn("Chromium's sandbox does not work on this system, so it runs without.")
+            engine.state.warn(
+                "Chromium's sandbox does not work on this system, so it runs without."
+            )
         try:
             html, overdue = built.result()
         except RenderError as error:
@@ -131,11 +128,13 @@ class Rendering(Extension):
             return
         if overdue:
             host = host_of(response.request.url)
-            engine.warn(f"Pages of {host} are still loading when time is up. Raise --timeout.")
+            engine.state.warn(
+                f"Pages of {host} are still loading when time is up. Raise --timeout."
+            )
         if response.request.url.startswith("file:"):
             html = html.replace(FOLDER_ORIGIN, "file://")
         limit = engine.settings.max_page_size + 1
-        engine.read(job, response, html.encode(errors="replace")[:limit])
+        engine.readers.submit(job, response, html.encode(errors="replace")[:limit])
 
 
 def _disguised(url: str) -> str:

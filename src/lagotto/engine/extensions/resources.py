@@ -1,21 +1,17 @@
-"""What pages in the browser ask for, fetched as errands under the crawl's own rules."""
-
-from __future__ import annotations
+"""What pages in the browser ask for, fetched as side requests under the crawl's own rules."""
 
 from collections import OrderedDict
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from lagotto.core.records import Request, Response
+from lagotto.core.refusals import Refusal, kind_of
 from lagotto.core.urls import host_of, normalise, origin_of
 from lagotto.engine.job import MAX_REDIRECTS
+from lagotto.engine.loop import Engine
 from lagotto.engine.redirects import is_redirect, target_of
 from lagotto.extract.compression import decode_content
 from lagotto.net.tab import Need, Resource
-
-if TYPE_CHECKING:
-    from lagotto.engine.loop import Engine
 
 CACHE_BYTES = 32_000_000
 FOLDER_ORIGIN = "http://folder.invalid"
@@ -62,7 +58,7 @@ class Resources:
                 return
             headers = need.headers if origin_of(url) == origin_of(need.url) else []
             request = Request(url, headers, want="anything")
-            self._engine.traffic.errand(request, partial(answered, hops_left), follow=False)
+            self._engine.jobs.side_request(request, partial(answered, hops_left), follow=False)
 
         def answered(hops_left: int, response: Response) -> None:
             target = is_redirect(response) and target_of(response)
@@ -78,11 +74,11 @@ class Resources:
     def _refusal(self, url: str) -> str:
         discovery = self._engine.discovery
         trap = discovery.traps.refusal(url)
-        return discovery.scope.refusal(url) or (trap if trap.startswith("logout") else "")
+        return discovery.scope.refusal(url) or (trap if kind_of(trap) is Refusal.LOGOUT else "")
 
     def _refuse(self, need: Need, url: str, rule: str, done: Done) -> None:
         what = "scripts" if need.is_script else "data"
-        self._engine.warn(f"Pages are rendered without {what} from {host_of(url)} ({rule}).")
+        self._engine.state.warn(f"Pages are rendered without {what} from {host_of(url)} ({rule}).")
         done(None)
 
     def _resource(self, need: Need, page_origin: str, response: Response) -> Resource | None:

@@ -21,7 +21,9 @@ def make_judge(brief: Brief) -> Judge:
 def _page_judge(brief: Brief) -> Judge | None:
     settings = brief.settings
     if settings.judge:
-        plug_in: Judge = plugins.load("judges", settings.judge, {}, "judge")(brief)
+        plug_in: Judge = plugins.build(
+            plugins.load("judges", settings.judge, {}, "judge"), Judge, brief
+        )
         return plug_in
     if settings.topic or settings.like:
         from lagotto.focus.judges.topic import TopicJudge

@@ -34,4 +34,4 @@ def strategy_class(name: str) -> Maker:
 
 def make_strategy(name: str, brief: Brief, judge: Judge | None) -> Strategy:
     """`judge` is None when there is nothing to find."""
-    return strategy_class(name)(brief, judge)
+    return plugins.build(strategy_class(name), Strategy, brief, judge)
