@@ -1,12 +1,12 @@
 """Responses on their way to being read, here or in helper processes, and back in their order."""
 
 import logging
-import os
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from lagotto.core.cores import usable_cores
 from lagotto.core.records import Response
 from lagotto.core.settings import Settings
 from lagotto.engine.job import Job
@@ -46,10 +46,6 @@ def _fill(entries: list[_Entry], readings: list[Reading]) -> None:
         entry.reading = reading
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 class ReaderPool:
     """This process reads whatever its helpers have no room for, so a calm crawl has none."""
 
@@ -61,7 +57,7 @@ class ReaderPool:
         """The entries that no helper has been given."""
         self._bytes = 0
         self._helpers: dict[ReaderProcess, deque[list[_Entry]]] = {}
-        self._vacancies = (settings.processes or _cores()) - 1
+        self._vacancies = (settings.processes or usable_cores()) - 1
         self._since, self._busy = time.monotonic(), 0.0
 
     @property
