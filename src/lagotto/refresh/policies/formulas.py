@@ -24,13 +24,6 @@ def freshness(rates: Floats, frequencies: Floats) -> Floats:
         return unchanged_share(rates / frequencies)
 
 
-def age(rates: Floats, frequencies: Floats) -> Floats:
-    """The mean time since the first unseen change, under evenly spaced visits."""
-    with np.errstate(divide="ignore"):
-        changes = rates / frequencies
-        return (0.5 - (1 - unchanged_share(changes)) / changes) / frequencies
-
-
 def visit_value(changes: Floats, rates: Floats) -> Floats:
     """The fresh time gained by visiting a page that is expected to have changed so often.
 
@@ -41,11 +34,6 @@ def visit_value(changes: Floats, rates: Floats) -> Floats:
     return np.where(changes < 1e-4, changes * changes / 2, exact) / rates
 
 
-def age_value(changes: Floats, rates: Floats) -> Floats:
-    """What `visit_value` is to freshness, for age."""
-    return (changes * changes / 2 - visit_value(changes, rates) * rates) / rates**2
-
-
 def frequencies_at(
     level: Floats, rates: Floats, value: Callable[[Floats, Floats], Floats] = visit_value
 ) -> Floats:
@@ -54,23 +42,9 @@ def frequencies_at(
     return np.where(changes < 1e11, rates / changes, 0)
 
 
-def best_frequencies(
-    rates: Floats, budget: float, value: Callable[[Floats, Floats], Floats] = visit_value
-) -> Floats:
-    """How to share `budget` visits a day for the best freshness, or by `age_value` for age."""
-    level = solve(lambda level: frequencies_at(level, rates, value).sum() <= budget)
-    return frequencies_at(level, rates, value)
-
-
 def rate_from_even_visits(visits: Any, changes: Any) -> Any:
     """Changes for each interval between visits, with the bias of the plain count removed."""
     return -np.log((visits - changes + 0.5) / (visits + 0.5))
-
-
-def rate_from_intervals(changed: Floats, unchanged: Floats) -> float:
-    """The likeliest rate, from the lengths of the intervals with and without a change."""
-    with np.errstate(over="ignore"):
-        return float(solve(lambda rate: sum(changed / np.expm1(rate * changed)) < sum(unchanged)))
 
 
 def solve(enough: Callable[[Floats], Any], shape: tuple[int, ...] = ()) -> Floats:
