@@ -24,6 +24,7 @@ def read(tmp_path):
         f'url\n"{A}"\n"{B}"\n',
         f"{A}\tyes\n{B}\tYES\n{C}\tno\n",
         f"{A} 1\n{B} 1\n{C} 0\n",
+        f'"{A}" 1\n"{B}" 1\n"{C}" 0\n',
         f'url,label\n{A},1\n"{B}",1\n{C},0\n',
         f"My pages;;\n;;\nTitle;Relevant;URL\nOne;TRUE;{A}\nTwo;TRUE;{B}\nThree;FALSE;{C}\n;;\n",
         f"url\twanted\n{A}\tx\n{B}\tx\n{C}\t\n",

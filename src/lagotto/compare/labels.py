@@ -55,7 +55,7 @@ def _rows(text: str, name: str) -> list[Row]:
     if on_top or in_most:
         delimiter = min({on_top, in_most} - {""}, key=DELIMITERS.index)
         return [cells for _, cells in read_rows(lines, delimiter, name)]
-    return [line.strip().strip('"').split(maxsplit=1) for line in lines]
+    return [[cell.strip('" ') for cell in line.strip().split(maxsplit=1)] for line in lines]
 
 
 def _entries(rows: list[Row], path: str | Path) -> tuple[list[tuple[str, str]], bool]:
