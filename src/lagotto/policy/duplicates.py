@@ -64,7 +64,8 @@ def fingerprint(document: Document, url: str = "") -> Fingerprint | None:
     sketch = 0
     for piece in pieces:
         sketch ^= _BITS[piece % _SKETCH_BITS]
-    allowed = min(MOST_DIFFERENT_PIECES // (1 + is_long), len(pieces) // PIECES_PER_DIFFERENCE)
+    most = MOST_DIFFERENT_PIECES // 2 if is_long else MOST_DIFFERENT_PIECES
+    allowed = min(most, len(pieces) // PIECES_PER_DIFFERENCE)
     head = _HEAD.pack(exact, subject, allowed)
     keys = (exact, subject ^ min(pieces), subject ^ max(pieces))
     return Fingerprint(tuple(map(_signed, keys)), head + sketch.to_bytes(_SKETCH_BITS // 8))

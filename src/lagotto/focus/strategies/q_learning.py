@@ -90,7 +90,8 @@ class QLearning(Focused):
     def explain(self, candidate: Candidate) -> list[str]:
         known = [word for word in notes.words(candidate) if word in self._weights]
         known.sort(key=lambda word: -abs(self._weights[word]))
-        reasons = ["it was chosen at random, to explore"] * int(notes.numbers(candidate, 1)[0])
+        explored = notes.numbers(candidate, 1)[0]
+        reasons = ["it was chosen at random, to explore"] if explored else []
         return reasons + [f"the word {w!r} counts {self._weights[w]:+.2f}" for w in known[:5]]
 
     def evidence(self) -> list[str]:

@@ -59,7 +59,11 @@ class UrlBayes(Focused):
             page = self._fetched[page.parent]
 
     def score(self, candidates: Sequence[Candidate]) -> Sequence[float]:
-        return [self._bayes.probability(notes.words(c)) - _given_up(c) for c in candidates]
+        return [self._score(candidate) for candidate in candidates]
+
+    def _score(self, candidate: Candidate) -> float:
+        chance = self._bayes.probability(notes.words(candidate))
+        return chance - 1 if _given_up(candidate) else chance
 
     def stale(self, in_memory: int) -> Stale:
         return self._rescoring.stale(in_memory)
@@ -67,7 +71,7 @@ class UrlBayes(Focused):
     def explain(self, candidate: Candidate) -> list[str]:
         weights = {term: self._bayes.weight(term) for term in notes.words(candidate)}
         ranked = sorted(weights, key=lambda term: -abs(weights[term]))[:5]
-        reasons = [f"its branch had no find for {PATIENCE} steps"] * _given_up(candidate)
+        reasons = [f"its branch had no find for {PATIENCE} steps"] if _given_up(candidate) else []
         return reasons + [f"{term!r} in its URL counts {weights[term]:+.2f}" for term in ranked]
 
     def evidence(self) -> list[str]:
