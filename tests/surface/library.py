@@ -103,7 +103,7 @@ def _function(path, function, done):
             hint = _resolved(parameter.annotation, module)
             if typing.get_origin(hint) is typing.Unpack:
                 (keywords,) = typing.get_args(hint)
-                for name in keywords.__annotations__:
+                for name in (typing.get_origin(keywords) or keywords).__annotations__:
                     yield f"python {path} argument {name}: by name"
     yield from _value(f"{path}()", _resolved(signature.return_annotation, module), done)
 
