@@ -61,7 +61,8 @@ class Network(Protocol):
 class Fetcher(Protocol):
     """A plug-in for one URL scheme. It is built with the settings and called from threads."""
 
-    def __init__(self, settings: Settings) -> None: ...
+    def __init__(self, *given: object) -> None:
+        """A fetcher that needs no settings may leave this out."""
 
     def fetch(self, request: Request) -> Response: ...
 
