@@ -86,6 +86,7 @@ async def _in_thread(work: Callable[[Watcher], Crawl], progress: StatusCallback 
 
 
 def _crawl(seeds: Seeds, out: File | None, options: Mapping[str, Any], watcher: Watcher) -> Crawl:
+    # Closed, since this may be a thread that the caller never sees. It opens again on use.
     with Crawl(start(seeds, out, options, watcher, build_engine)) as result:
         return result
 

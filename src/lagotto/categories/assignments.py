@@ -121,10 +121,8 @@ def categorized(
 ) -> Iterator[CategorizedPage]:
     """The pages that have a category, or are in this one, or the one at `url`; and why."""
     part = window(limit, offset)
-    pages = (
-        [stored_page(folder, url)][part] if url else in_category(folder, category, limit, offset)
-    )
-    return (_categorized(page, _assignments(folder, page)) for page in pages)
+    found = [stored_page(folder, url)][part] if url else in_category(folder, category, part)
+    return (_categorized(page, _assignments(folder, page)) for page in found)
 
 
 def _tree(

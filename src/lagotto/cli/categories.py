@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
@@ -12,20 +11,16 @@ import lagotto
 from lagotto.cli.output import folder_argument, json_option, quoted, say, say_json, say_table, warn
 from lagotto.cli.progress import ProgressLine
 
-if TYPE_CHECKING:
-    from lagotto.categories.assignments import CategorizedPage, CategoryCount
 
-
-def _show_counts(counts: list[CategoryCount], as_json: bool) -> None:
+def _show_counts(counts: list[lagotto.CategoryCount], as_json: bool) -> None:
     if as_json:
-        for count in counts:
-            say_json(count)
+        say_json(*counts)
     else:
         indented = ("  " * c.path.count("/") + c.path.rpartition("/")[2] for c in counts)
         say_table(zip((count.pages for count in counts), indented, strict=True))
 
 
-def _show_pages(pages: Iterable[CategorizedPage], as_json: bool) -> None:
+def _show_pages(pages: Iterable[lagotto.CategorizedPage], as_json: bool) -> None:
     for page in pages:
         if as_json:
             say_json(page)

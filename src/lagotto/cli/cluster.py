@@ -4,16 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 import lagotto
 from lagotto.cli.output import folder_argument, json_option, say, say_json, say_table, warn
 from lagotto.core.errors import LagottoError, UsageError
-
-if TYPE_CHECKING:
-    from lagotto.api import ClusterStatus
 
 
 def _addresses(command: Callable[..., None]) -> Callable[..., None]:
@@ -43,7 +39,7 @@ def status(folder: Path | None, database: str | None, store: str | None, as_json
         _show(found)
 
 
-def _status(folder: Path | None, database: str | None, store: str | None) -> ClusterStatus:
+def _status(folder: Path | None, database: str | None, store: str | None) -> lagotto.ClusterStatus:
     if folder and not (database and store):
         with lagotto.open(folder) as crawl:
             if not (found := crawl.cluster_status()):
@@ -57,7 +53,7 @@ def _status(folder: Path | None, database: str | None, store: str | None) -> Clu
     return lagotto.cluster_status(cluster=database, store=store)
 
 
-def _show(found: ClusterStatus) -> None:
+def _show(found: lagotto.ClusterStatus) -> None:
     if found.workers:
         heads = ("Worker", "Node", "Region", "State", "Partitions", "Pages", "Queued", "Pages/s")
         rows = [

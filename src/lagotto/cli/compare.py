@@ -42,8 +42,7 @@ def compare(
         recording, strategies, progress=lambda name: warn(f"Replaying {name}"), **given(options)
     )
     if as_json:
-        for trial in trials:
-            say_json(trial)
+        say_json(*trials)
         return
     rows = [
         (t.strategy, t.pages, t.finds, f"{t.harvest_rate:12.0%}", f"{t.recall:6.0%}")

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -17,9 +18,6 @@ from lagotto.cli.summary import summarise
 from lagotto.core.config import read_config
 from lagotto.core.errors import FolderError
 from lagotto.core.seeds import read_seed_list
-
-if TYPE_CHECKING:
-    from lagotto.api import Crawl
 
 
 def _run_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -37,10 +35,10 @@ def _all_seeds(seeds: tuple[str, ...], lists: tuple[str, ...]) -> list[str]:
     return [*seeds, *(seed for path in lists for seed in read_seed_list(path))]
 
 
-def _watch(run: Callable[..., Crawl], folder: Path | None, quiet: bool) -> None:
+def _watch(run: Callable[..., lagotto.Crawl], folder: Path | None, quiet: bool) -> None:
     try:
         with showing_progress(quiet) as progress:
-            done = run(progress)
+            done = run(progress=progress)
     except KeyboardInterrupt:
         with suppress(FolderError):
             if folder and not quiet:
@@ -61,7 +59,7 @@ def crawl(
     starts, options = _all_seeds(seeds, lists), given(options)
     if out is None and "config" in options:
         out = read_config(options["config"]).get("out")
-    _watch(lambda progress: lagotto.crawl(starts, out, progress=progress, **options), out, quiet)
+    _watch(partial(lagotto.crawl, starts, out, **options), out, quiet)
 
 
 @settings_options()
@@ -90,7 +88,4 @@ def resume(
                 warn("The paused crawl is going on.")
                 return
 
-    def run(progress: Any) -> Crawl:
-        return lagotto.resume(folder, starts, retry=retry, progress=progress, **options)
-
-    _watch(run, folder, quiet)
+    _watch(partial(lagotto.resume, folder, starts, retry=retry, **options), folder, quiet)

@@ -6,7 +6,7 @@ import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -14,17 +14,14 @@ import lagotto
 from lagotto.cli.diffs import abridged
 from lagotto.cli.options import GroupedCommand, given, settings_options
 from lagotto.cli.output import folder_argument, inert, json_option, quoted, say, say_json, warn
+from lagotto.cli.progress import lines_of
 from lagotto.core.errors import UsageError
 from lagotto.core.settings import LOGIN, MANNERS, OPTIONS, READING, WHERE
 from lagotto.core.units import count_of, format_duration, format_size
 from lagotto.refresh.policies.policy import POLICIES
 
-if TYPE_CHECKING:
-    from lagotto.api import Change, Freshness, Refreshed
-
 _SETTINGS = [name for name, o in OPTIONS.items() if o.group in (WHERE, MANNERS, READING, LOGIN)]
 _SETTINGS += ["timeout", "retries", "max_page_size"]
-_LINE_EVERY = 5.0
 _SHOWN_LINES = 40
 _COLOURS = {"+": "green", "-": "red"}
 _DAY = 86400
@@ -56,25 +53,15 @@ def _round_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-def _sentence(done: Refreshed) -> str:
+def _sentence(done: lagotto.Refreshed) -> str:
     parts = [f"{done.changed:,} changed", f"{done.new:,} new", f"{done.gone:,} gone"]
-    parts += [f"{done.unchanged:,} unchanged", *[f"{done.failed:,} failed"] * bool(done.failed)]
+    parts += [f"{done.unchanged:,} unchanged"]
+    if done.failed:
+        parts.append(f"{done.failed:,} failed")
     return f"{count_of(done.fetched, 'page')} ({format_size(done.bytes)}): {', '.join(parts)}"
 
 
-def _progress() -> Callable[[Refreshed], None]:
-    due = time.monotonic() + _LINE_EVERY
-
-    def show(so_far: Refreshed) -> None:
-        nonlocal due
-        if time.monotonic() >= due:
-            due = time.monotonic() + _LINE_EVERY
-            warn(_sentence(so_far))
-
-    return show
-
-
-def _report(done: Refreshed, as_json: bool, quiet: bool) -> None:
+def _report(done: lagotto.Refreshed, as_json: bool, quiet: bool) -> None:
     if as_json:
         say_json(done)
     elif not quiet:
@@ -96,7 +83,9 @@ def refresh(folder: Path, as_json: bool, quiet: bool, **options: Any) -> None:
     Options are kept for later rounds. A rate, such as --budget 2000/day, spends what has accrued
     since the last round.
     """
-    done = lagotto.open(folder).refresh(progress=None if quiet else _progress(), **given(options))
+    done = lagotto.open(folder).refresh(
+        progress=None if quiet else lines_of(_sentence), **given(options)
+    )
     _report(done, as_json, quiet)
     if quiet or as_json:
         return
@@ -118,7 +107,7 @@ def watch(folder: Path, as_json: bool, quiet: bool, **options: Any) -> None:
     crawl.watch(on_round=lambda done: _report(done, as_json, quiet), **given(options))
 
 
-def _show(change: Change, with_diff: bool) -> None:
+def _show(change: lagotto.Change, with_diff: bool) -> None:
     when = change.found_at.astimezone().strftime("%Y-%m-%d %H:%M")
     say(f"{when}  {change.kind:7}  {change.url}  {change.note or change.title}".rstrip())
     if not (with_diff and change.diff):
@@ -176,7 +165,7 @@ def prune(folder: Path, as_json: bool, **options: Any) -> None:
     say(f"{verbs[0]} {what}, and {verbs[1]} {format_size(pruned.bytes)}.")
 
 
-def freshness_rows(now: Freshness) -> list[tuple[str, str]]:
+def freshness_rows(now: lagotto.Freshness) -> list[tuple[str, str]]:
     spread = [format_duration(now.lifetime_days[name] * _DAY) for name in ("p10", "p50", "p90")]
     last = now.last_round.astimezone().strftime("%Y-%m-%d %H:%M")
     return [

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -14,9 +14,6 @@ from lagotto.cli.output import folder_argument, json_option, say, say_json, say_
 from lagotto.cli.summary import ending_of
 from lagotto.core.units import format_duration, format_size
 
-if TYPE_CHECKING:
-    from lagotto.api import Explanation, Status
-
 
 def _section(title: str, rows: Sequence[Sequence[object]]) -> None:
     if rows:
@@ -24,7 +21,7 @@ def _section(title: str, rows: Sequence[Sequence[object]]) -> None:
         say_table(rows, "  ")
 
 
-def _totals(now: Status) -> list[tuple[str, str]]:
+def _totals(now: lagotto.Status) -> list[tuple[str, str]]:
     over = now.state in ("ended", "interrupted")
     rows = [
         ("State", f"ended: {ending_of(now)}" if over else now.state),
@@ -71,7 +68,7 @@ def status(folder: Path, wanted_freshness: Any, grace: str, as_json: bool) -> No
     _section("Latest errors", [(failure.url, failure.error) for failure in now.latest_errors])
 
 
-def _verdict(about: Explanation) -> str:
+def _verdict(about: lagotto.Explanation) -> str:
     if about.state == "unknown":
         would = f" It would be refused: {about.rule}" if about.rule else ""
         return f"has not been found: no fetched page links to it.{would}"

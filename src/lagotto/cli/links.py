@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -14,13 +14,10 @@ from lagotto.cli.output import folder_argument, json_option, quoted, say, say_js
 from lagotto.core.errors import LagottoError, UsageError
 from lagotto.core.units import count_of
 
-if TYPE_CHECKING:
-    from lagotto.api import Crawl
-
 _WIDEST_MATRIX = 60
 
 
-def _show_page(crawl: Crawl, url: str, as_json: bool) -> None:
+def _show_page(crawl: lagotto.Crawl, url: str, as_json: bool) -> None:
     incoming = crawl.links_to(url)
     try:
         outgoing = crawl.links_from(url)
@@ -38,7 +35,7 @@ def _show_page(crawl: Crawl, url: str, as_json: bool) -> None:
             say_table(rows, "  ")
 
 
-def _show_matrix(crawl: Crawl, as_json: bool, insist: bool) -> None:
+def _show_matrix(crawl: lagotto.Crawl, as_json: bool, insist: bool) -> None:
     if not (as_json or insist) and (pages := crawl.count(status="2xx")) > _WIDEST_MATRIX:
         raise UsageError(
             f"{pages:,} pages are too many for a readable matrix. Name a page "
@@ -54,7 +51,9 @@ def _show_matrix(crawl: Crawl, as_json: bool, insist: bool) -> None:
         say_table([("", *range(1, len(rows) + 1), ""), *numbered])
 
 
-def _show_broken(crawl: Crawl, external: bool, as_json: bool, settings: dict[str, Any]) -> int:
+def _show_broken(
+    crawl: lagotto.Crawl, external: bool, as_json: bool, settings: dict[str, Any]
+) -> int:
     broken = crawl.broken_links(check_external=external, **settings)
     for dead in broken:
         if as_json:

@@ -3,20 +3,18 @@
 from __future__ import annotations
 
 import sys
-import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
-from lagotto.cli.output import inert, warn
+from lagotto.cli.output import inert
+from lagotto.cli.progress import lines_of
 from lagotto.core.units import count_of, format_duration, format_size
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
     from lagotto.api import Status
-
-_LINE_EVERY = 5.0
 
 
 def progress_line(status: Status) -> str:
@@ -62,7 +60,7 @@ def showing_progress(quiet: bool) -> Iterator[Callable[[Status], None] | None]:
         if quiet:
             yield None
         else:
-            yield _live_view(stack) if sys.stderr.isatty() else _plain_lines()
+            yield _live_view(stack) if sys.stderr.isatty() else lines_of(progress_line, first=1)
 
 
 def _live_view(stack: ExitStack) -> Callable[[Status], None]:
@@ -76,17 +74,5 @@ def _live_view(stack: ExitStack) -> Callable[[Status], None]:
         if not live.is_started:
             stack.enter_context(live)
         live.update(_view(status), refresh=True)
-
-    return show
-
-
-def _plain_lines() -> Callable[[Status], None]:
-    due = time.monotonic() + 1
-
-    def show(status: Status) -> None:
-        nonlocal due
-        if time.monotonic() >= due:
-            due = time.monotonic() + _LINE_EVERY
-            warn(progress_line(status))
 
     return show

@@ -41,9 +41,7 @@ def _option(name: str) -> click.Option:
     return made
 
 
-def settings_options(
-    names: Collection[str] = OPTIONS,
-) -> Callable[[click.Command], click.Command]:
+def settings_options(names: Collection[str] = OPTIONS) -> Callable[[click.Command], click.Command]:
     """Add settings to a command. Put it above `@click.command(cls=GroupedCommand)`."""
 
     def add(command: click.Command) -> click.Command:

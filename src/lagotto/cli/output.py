@@ -42,10 +42,11 @@ def _plain(value: object) -> object:
     return value.isoformat() if isinstance(value, datetime) else str(value)
 
 
-def say_json(row: object) -> None:
-    """One line of JSON for a dataclass or a mapping."""
-    line = json.dumps(row, ensure_ascii=False, default=_plain)
-    print(_CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", line))
+def say_json(*rows: object) -> None:
+    """One line of JSON for each dataclass or mapping."""
+    for row in rows:
+        line = json.dumps(row, ensure_ascii=False, default=_plain)
+        print(_CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", line))
 
 
 def say_table(rows: Iterable[Sequence[object]], indent: str = "") -> None:

@@ -1,9 +1,28 @@
-"""A line on the terminal that shows how far slow work has come."""
+"""Lines on standard error that show how far slow work has come."""
 
 import sys
 import time
+from collections.abc import Callable
+from typing import TypeVar
 
+from lagotto.cli.output import warn
+
+T = TypeVar("T")
 _QUIET_SECONDS = 0.5
+_LINE_EVERY = 5.0
+
+
+def lines_of(describe: Callable[[T], str], first: float = _LINE_EVERY) -> Callable[[T], None]:
+    """A `progress` function that prints a line after `first` seconds, and then now and again."""
+    due = time.monotonic() + first
+
+    def show(so_far: T) -> None:
+        nonlocal due
+        if time.monotonic() >= due:
+            due = time.monotonic() + _LINE_EVERY
+            warn(describe(so_far))
+
+    return show
 
 
 class ProgressLine:

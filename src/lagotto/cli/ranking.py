@@ -43,8 +43,7 @@ def rank(
         options["urls"] += tuple(parse_seed_list(read_text(url_list, "URL list"), url_list))
     options["limit"] = _SHOWN if limit is None and not as_json else limit
     if as_json:
-        for row in crawl.rank_hosts(**options) if hosts else crawl.rank(**options):
-            say_json(row)
+        say_json(*(crawl.rank_hosts(**options) if hosts else crawl.rank(**options)))
         return
     if hosts:
         table = [

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -12,13 +12,10 @@ import lagotto
 from lagotto.cli.output import folder_argument, inert, json_option, say, say_json, warn
 from lagotto.cli.progress import ProgressLine
 
-if TYPE_CHECKING:
-    from lagotto.search.results import SearchResult
-
 _OPTION = re.compile("--[a-z]")
 
 
-def _highlighted(result: SearchResult) -> str:
+def _highlighted(result: lagotto.SearchResult) -> str:
     snippet, pieces, done = inert(result.snippet), [], 0
     for start, end in result.highlights:
         pieces += [snippet[done:start], click.style(snippet[start:end], bold=True, fg="yellow")]
@@ -26,7 +23,7 @@ def _highlighted(result: SearchResult) -> str:
     return "".join([*pieces, snippet[done:]])
 
 
-def _show(number: int, result: SearchResult) -> None:
+def _show(number: int, result: lagotto.SearchResult) -> None:
     mark = "" if result.fetched else "  (not fetched: found by the links to it)"
     say(f"{number:2}. {result.title or result.url}{mark}")
     say(f"    {result.url}")

@@ -25,8 +25,7 @@ def seeds(folder: Path, limit: int, as_json: bool) -> None:
     if not found:
         warn("There are no seeds to suggest: no page links to a find, or out of the scope.")
     if as_json:
-        for seed in found:
-            say_json(seed)
+        say_json(*found)
         return
     width = min(max((len(seed.url) for seed in found), default=0), 60)
     for kind, heading in _HEADINGS.items():

@@ -47,8 +47,7 @@ def simulate(trace: str, as_json: bool, **options: Any) -> None:
     """
     runs = lagotto.simulate(trace, **given(options))
     if as_json:
-        for run in runs:
-            say_json(run)
+        say_json(*runs)
         return
     rows = [
         (r.policy, r.budget, f"{r.freshness:.2%}", f"{r.age_days:.2f}", r.downloads,

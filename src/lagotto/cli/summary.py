@@ -2,14 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+import lagotto
 from lagotto.cli.output import quoted, warn
 from lagotto.core.refusals import Refusal
 from lagotto.core.units import count_of, format_duration, format_size
-
-if TYPE_CHECKING:
-    from lagotto.api import Crawl, Status
 
 ENDINGS = {
     "exhausted": "there was nothing left to fetch",
@@ -26,11 +22,11 @@ ENDINGS = {
 }
 
 
-def ending_of(status: Status) -> str:
+def ending_of(status: lagotto.Status) -> str:
     return ENDINGS.get(status.ended or "interrupted", status.ended or "")
 
 
-def _how_to_go_on(status: Status) -> str:
+def _how_to_go_on(status: lagotto.Status) -> str:
     return {
         "max_pages": f" --max-pages {2 * status.pages}",
         "max_finds": f" --max-finds {2 * status.finds}",
@@ -39,11 +35,11 @@ def _how_to_go_on(status: Status) -> str:
     }.get(status.ended or "", "")
 
 
-def _refused(status: Status, kind: Refusal) -> int:
+def _refused(status: lagotto.Status, kind: Refusal) -> int:
     return sum(n for rule, n in status.refused.items() if kind.details(rule) is not None)
 
 
-def _next_steps(crawl: Crawl, status: Status) -> list[tuple[str, str]]:
+def _next_steps(crawl: lagotto.Crawl, status: lagotto.Status) -> list[tuple[str, str]]:
     folder, steps = quoted(crawl.path), []
     more = _how_to_go_on(status)
     if status.finds:
@@ -71,7 +67,7 @@ def _next_steps(crawl: Crawl, status: Status) -> list[tuple[str, str]]:
     return steps
 
 
-def summarise(crawl: Crawl) -> None:
+def summarise(crawl: lagotto.Crawl) -> None:
     status = crawl.status()
     found = f"{status.finds:,} relevant ({status.harvest_rate:.0%}), " if status.focused else ""
     warn(

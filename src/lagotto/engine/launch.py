@@ -83,9 +83,7 @@ class _Reporter(Extension):
 
 
 def run(path: Path, plan: Plan, retry: bool, watcher: Watcher, build: Build) -> None:
-    with ExitStack() as stack:
-        folder = stack.enter_context(closing(Folder(path)))
-        store = stack.enter_context(Writer(path))
+    with closing(Folder(path)) as folder, Writer(path) as store, ExitStack() as stack:
         if plan.tree is not None:
             store.meta.tree = plan.tree
         engine = stack.enter_context(build(store, plan.settings, plan.parts))

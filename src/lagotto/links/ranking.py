@@ -111,9 +111,17 @@ def _ranks(
     if urls:
         jumps = {_page_id(folder, url): weight for url, weight in urls.items()}
     elif category:
-        jumps = _members(folder, category)
+        path = find_path(category, category_paths(folder))
+        jumps = dict.fromkeys(members(folder, path), 1.0)
+        if not jumps:
+            raise LagottoError(f"No page is in the category {path}.")
     elif relevance:
-        jumps = _relevances(folder)
+        jumps = graph.relevances(folder)
+        if not jumps:
+            raise LagottoError(
+                "No page has any relevance. It comes from a crawl with --topic, --like, "
+                "--categories or a target."
+            )
     return ranks_of(folder, Weighting(damping, tolerance, tuple(sorted(jumps.items()))))
 
 
@@ -123,19 +131,3 @@ def _page_id(folder: Folder, url: str) -> int:
         cause = fetch.error or f"HTTP {fetch.status}"
         raise LagottoError(f"{url} has no PageRank, since its fetch failed: {cause}.")
     return fetch.url_id
-
-
-def _members(folder: Folder, category: str) -> dict[int, float]:
-    path = find_path(category, category_paths(folder))
-    if not (ids := members(folder, path)):
-        raise LagottoError(f"No page is in the category {path}.")
-    return dict.fromkeys(ids, 1.0)
-
-
-def _relevances(folder: Folder) -> dict[int, float]:
-    if not (relevances := graph.relevances(folder)):
-        raise LagottoError(
-            "No page has any relevance. It comes from a crawl with --topic, --like, "
-            "--categories or a target."
-        )
-    return relevances

@@ -3,21 +3,18 @@
 from __future__ import annotations
 
 import json
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Literal
 
 from lagotto.core.arguments import OneOrMore, listed, window
-from lagotto.core.dates import Moment, first_moment, moment_after
-from lagotto.core.errors import LagottoError, UsageError, unknown
-from lagotto.store.categories import category_paths
+from lagotto.core.dates import Moment
+from lagotto.core.errors import UsageError, unknown
 from lagotto.store.derived import Progress, changed_at, no_progress, pages_by_id, repairing
 from lagotto.store.folder import Folder
 
 if TYPE_CHECKING:
-    from lagotto.search.matches import Conditions
     from lagotto.search.query import ParsedQuery
     from lagotto.search.retrieval import Found, Search
 
@@ -73,7 +70,7 @@ def search(
     The index first catches up with the crawl, and tells `progress` how far it is.
     """
     from lagotto.search.query import parse_query
-    from lagotto.search.retrieval import Search
+    from lagotto.search.retrieval import Search, conditions_of
 
     for name, value, choices in (("mode", mode, MODES), ("sort", sort, SORTS)):
         if value not in choices:
@@ -83,73 +80,14 @@ def search(
         parsed.filters += [(name, text, True) for text in listed(values)]
     if not (parsed.wanted or parsed.excluded or parsed.filters or since or until):
         raise UsageError("The query has no word to look for.", "query")
-    conditions = _conditions(folder, parsed, since, until, fetched)
+    conditions = conditions_of(folder, parsed, since, until, fetched)
 
     def run() -> SearchResults:
         search = Search(folder, parsed, conditions, progress or no_progress)
-        found = _find(folder, search, parsed, mode, sort, model, part.stop or 2**31)
+        found = search.find(mode, sort, model, part.stop or 2**31)
         return SearchResults(_results(folder, search, parsed, found, part), found.total)
 
     return repairing(folder, run)
-
-
-def _conditions(
-    folder: Folder,
-    query: ParsedQuery,
-    since: Moment | None,
-    until: Moment | None,
-    fetched: bool | None,
-) -> Conditions:
-    from lagotto.search import tags
-    from lagotto.search.matches import Conditions
-    from lagotto.text.taxonomy.tree import find_path
-
-    tag_of = {
-        "site": tags.site_tag,
-        "type": tags.type_tag,
-        "category": lambda path: tags.category_tag(find_path(path, category_paths(folder))),
-    }
-    groups: dict[str, list[str]] = defaultdict(list)
-    dates = {"since": since, "until": until}
-    for name, value, wanted in query.filters:
-        if name in dates:
-            dates[name] = value
-        else:
-            values = filter(None, value.split(",")) if name == "type" else [value]
-            groups[name if wanted else "without"] += map(tag_of[name], values)
-    if fetched is not None:
-        groups["fetched" if fetched else "without"].append(tags.FETCHED)
-    without = groups.pop("without", [])
-    return Conditions(
-        *(query.required, query.excluded, list(groups.values()), without),
-        since=first_moment(dates["since"], "since"),
-        until=moment_after(dates["until"], "until"),
-    )
-
-
-def _find(
-    folder: Folder,
-    search: Search,
-    query: ParsedQuery,
-    mode: str,
-    sort: str,
-    model: str | None,
-    needed: int,
-) -> Found:
-    """The scores of at least the `needed` best results, in order."""
-    from lagotto.search.vectors import embedder_for
-
-    if not query.wanted or (mode == "words" and sort == "rank"):
-        return search.by_rank(needed)
-    if mode == "words":
-        return search.by_words(needed)
-    if not (embedder := embedder_for(folder, model)):
-        raise LagottoError(
-            f"--mode {mode} needs an embedding model, and this crawl has none. "
-            "Name one with --model, or use --mode words."
-        )
-    found = search.by_meaning(embedder) if mode == "meaning" else search.by_both(embedder)
-    return search.best_by_rank(found) if sort == "rank" else found
 
 
 def _results(

@@ -1,19 +1,24 @@
 """One search: from a parsed query to ids in order, by words, by meaning or by PageRank."""
 
+from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
 
+from lagotto.core.dates import Moment, first_moment, moment_after
+from lagotto.core.errors import LagottoError
 from lagotto.core.protocols import Embedder
 from lagotto.links.ranks import ranks_of
 from lagotto.search import relevance
 from lagotto.search.matches import Conditions, Entry, Matches, read_entry
 from lagotto.search.query import ParsedQuery
-from lagotto.search.tags import FETCHED
+from lagotto.search.tags import FETCHED, category_tag, site_tag, type_tag
 from lagotto.search.text_index import current_searcher
-from lagotto.search.vectors import Vectors
+from lagotto.search.vectors import Vectors, embedder_for
+from lagotto.store.categories import category_paths
 from lagotto.store.derived import Progress
 from lagotto.store.folder import Folder
+from lagotto.text.taxonomy.tree import find_path
 
 _BLENDED = 1000
 """PageRank reorders this many of the best matches. The number is fixed so that paging is stable."""
@@ -38,6 +43,20 @@ class Search:
 
     def entry(self, url_id: int) -> Entry:
         return read_entry(self._searcher, url_id)
+
+    def find(self, mode: str, sort: str, model: str | None, needed: int) -> Found:
+        """The scores of at least the `needed` best results, in order."""
+        if not self._query.wanted or (mode == "words" and sort == "rank"):
+            return self.by_rank(needed)
+        if mode == "words":
+            return self.by_words(needed)
+        if not (embedder := embedder_for(self._folder, model)):
+            raise LagottoError(
+                f"--mode {mode} needs an embedding model, and this crawl has none. "
+                "Name one with --model, or use --mode words."
+            )
+        found = self.by_meaning(embedder) if mode == "meaning" else self.by_both(embedder)
+        return self.best_by_rank(found) if sort == "rank" else found
 
     def by_words(self, needed: int) -> Found:
         matches = Matches(self._searcher, self._conditions, self._query.optional)
@@ -98,3 +117,33 @@ class Search:
     def _in_rank_order(self, ids: list[int]) -> dict[int, float]:
         values, places = self.ranks.of(ids)
         return {ids[row]: float(values[row]) for row in np.argsort(places, kind="stable")}
+
+
+def conditions_of(
+    folder: Folder,
+    query: ParsedQuery,
+    since: Moment | None,
+    until: Moment | None,
+    fetched: bool | None,
+) -> Conditions:
+    tag_of = {
+        "site": site_tag,
+        "type": type_tag,
+        "category": lambda path: category_tag(find_path(path, category_paths(folder))),
+    }
+    groups: dict[str, list[str]] = defaultdict(list)
+    dates = {"since": since, "until": until}
+    for name, value, wanted in query.filters:
+        if name in dates:
+            dates[name] = value
+        else:
+            values = filter(None, value.split(",")) if name == "type" else [value]
+            groups[name if wanted else "without"] += map(tag_of[name], values)
+    if fetched is not None:
+        groups["fetched" if fetched else "without"].append(FETCHED)
+    without = groups.pop("without", [])
+    return Conditions(
+        *(query.required, query.excluded, list(groups.values()), without),
+        since=first_moment(dates["since"], "since"),
+        until=moment_after(dates["until"], "until"),
+    )

@@ -151,13 +151,11 @@ def _numbered(folder: Folder, seqs: list[int]) -> list[StoredPage]:
     return folder.select("fetches.seq IN (SELECT value FROM json_each(?))", [str(seqs)])
 
 
-def in_category(
-    folder: Folder, category: str | None, limit: int | None, offset: int
-) -> Iterable[StoredPage]:
+def in_category(folder: Folder, category: str | None, part: slice) -> Iterable[StoredPage]:
     """The pages in this category, or else in any."""
     chosen = select(folder, {"category": category})
     chosen.require("categories != '[]'")
-    if limit is None:
-        return islice(folder.pages(chosen.where, chosen.parameters), offset, None)
-    tail = f"ORDER BY fetches.seq LIMIT {limit} OFFSET {offset}"
+    if part.stop is None:
+        return islice(folder.pages(chosen.where, chosen.parameters), part.start, None)
+    tail = f"ORDER BY fetches.seq LIMIT {part.stop - part.start} OFFSET {part.start}"
     return folder.select(chosen.where, chosen.parameters, tail)

@@ -14,7 +14,6 @@ from lagotto import api
 from lagotto.core.cores import use_one_blas_thread
 from lagotto.core.errors import FolderBusyError, LagottoError
 from lagotto.core.units import count_of
-from lagotto.refresh.runner import Refreshed
 from lagotto.store import lock
 from lagotto.workspace.slots import BUSY, Slot, TaskRecord
 
@@ -81,7 +80,7 @@ class _Work(logging.Handler):
         api.open(path).categorize(text=text, progress=progress)
 
 
-def _summary(done: Refreshed) -> str:
+def _summary(done: api.Refreshed) -> str:
     return (
         f"{count_of(done.fetched, 'page')} fetched: {done.changed:,} changed, {done.new:,} new, "
         f"{done.gone:,} gone, {done.failed:,} failed."

@@ -3,7 +3,7 @@
 from fastapi import APIRouter
 from pydantic import Field
 
-from lagotto.categories.assignments import CategorizedPage, CategoryCount
+from lagotto.api import CategorizedPage, CategoryCount
 from lagotto.web.routes.common import Listing, Opened, Paging, Space
 from lagotto.web.routes.starting import Text
 from lagotto.workspace.slots import TaskRecord

@@ -5,8 +5,8 @@ from datetime import datetime
 from fastapi import APIRouter
 from pydantic import BaseModel, ConfigDict, Field
 
+from lagotto.api import Freshness
 from lagotto.refresh.changes import Kind
-from lagotto.refresh.freshness import Freshness
 from lagotto.web.routes.common import Body, Listing, Opened, Paging, Space, Url
 from lagotto.workspace.slots import TaskRecord
 

@@ -8,8 +8,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
-from lagotto.api import BrokenLink, Crawl, LagottoError, Page, PageLink
-from lagotto.links.ranking import RankedHost, RankedPage
+from lagotto.api import BrokenLink, Crawl, LagottoError, Page, PageLink, RankedHost, RankedPage
 from lagotto.web.routes.common import WHOLE_URL, Listing, Opened, Paging, Url
 from lagotto.web.routes.pages import PageRow
 

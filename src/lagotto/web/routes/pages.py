@@ -8,9 +8,7 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Depends, Query
 from pydantic import BaseModel, ConfigDict, Field
 
-from lagotto.api import Explanation, Order, Page
-from lagotto.categories.assignments import Assignment
-from lagotto.search.results import SearchResult
+from lagotto.api import Assignment, Explanation, Order, Page, SearchResult
 from lagotto.text.prose import split_prose
 from lagotto.web.indexing import reporting
 from lagotto.web.routes.common import Fetched, Listing, Opened, Paging, Url
