@@ -5,16 +5,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import IO, NamedTuple
 
-from isal import igzip_lib
-from isal.igzip_lib import IsalError
-
 from lagotto.core.errors import FolderError
 from lagotto.core.urls import host_of
-from lagotto.store.records import CHUNK
+from lagotto.store.records import CHUNK, DamagedError, skim
 from lagotto.store.schema import warc_path
 from lagotto.store.writer import Writer
-
-_READ = 16384
 
 
 @dataclass(frozen=True)
@@ -61,7 +56,7 @@ def compact(
         with (path := warc_path(store.path, number)).open("rb") as file:
             try:
                 exchanges = list(_exchanges(file, number, length, doomed))
-            except (EOFError, IsalError) as error:  # type: ignore[misc]  # isal's stub is wrong.
+            except DamagedError as error:
                 raise FolderError(f"{path} is damaged near byte {file.tell():,}.") from error
             freed[number] = sum(end - start for start, end, goes in exchanges if goes)
             if dry_run or not freed[number]:
@@ -91,7 +86,7 @@ def _move(store: Writer, file: IO[bytes], number: int, exchanges: list[_Exchange
 def _exchanges(file: IO[bytes], number: int, length: int, doomed: Doomed) -> Iterator[_Exchange]:
     start, current = 0, None
     while start < length:
-        fields, end = _skim(file, start)
+        fields, end = skim(file, start)
         if current and fields["WARC-Type"] in ("request", "conversion"):
             current = current._replace(end=end)
         elif fields["WARC-Type"] != "warcinfo":
@@ -101,19 +96,3 @@ def _exchanges(file: IO[bytes], number: int, length: int, doomed: Doomed) -> Ite
         start = end
     if current:
         yield current
-
-
-def _skim(file: IO[bytes], start: int) -> tuple[dict[str, str], int]:
-    """The fields of the record at `start`, and where its gzip member ends."""
-    file.seek(start)
-    inflater, head = igzip_lib.IgzipDecompressor(igzip_lib.DECOMP_GZIP), b""
-    while not inflater.eof:
-        hungry = inflater.needs_input
-        data = inflater.decompress(packed := file.read(_READ) if hungry else b"", CHUNK)
-        if hungry and not (packed or data or inflater.eof):
-            raise EOFError
-        if b"\r\n\r\n" not in head:
-            head += data[: 2 * _READ]
-    lines = head.partition(b"\r\n\r\n")[0].decode(errors="replace").split("\r\n")[1:]
-    fields = {name: value for name, _, value in (line.partition(": ") for line in lines)}
-    return fields, file.tell() - len(inflater.unused_data)

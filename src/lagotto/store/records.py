@@ -17,6 +17,7 @@ from lagotto.core.settings import TOKEN, VERSION
 from lagotto.core.urls import origin_of
 
 CHUNK = 1 << 20
+_PIECE = 16384
 _GZIP = 31  # zlib's window size for a gzip header and trailer
 _END = b"\r\n\r\n"
 _REVISIT = "http://netpreserve.org/warc/1.1/revisit/"
@@ -202,7 +203,7 @@ class _Member(io.RawIOBase):
         data = b""
         while not data and not self._inflater.eof:
             hungry = self._inflater.needs_input
-            packed = self._file.read(16384) if hungry else b""
+            packed = self._file.read(_PIECE) if hungry else b""
             try:
                 data = self._inflater.decompress(packed, len(buffer))
             except Exception as error:  # isal's error class is not in its type stubs.
@@ -211,6 +212,19 @@ class _Member(io.RawIOBase):
                 raise DamagedError
         buffer[: len(data)] = data
         return len(data)
+
+    def end(self) -> int:
+        """Pass over what is left, and return where the next member starts."""
+        while self.read(_PIECE):
+            pass
+        return self._file.tell() - len(self._inflater.unused_data)
+
+
+def skim(file: IO[bytes], offset: int) -> tuple[dict[str, str], int]:
+    """The fields of the record at `offset`, and where it ends."""
+    file.seek(offset)
+    stream = io.BufferedReader(member := _Member(file))
+    return dict(_read_headers(stream)[0]), member.end()
 
 
 def read_payload(file: IO[bytes], offset: int) -> Payload:
