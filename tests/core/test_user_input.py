@@ -4,7 +4,7 @@ from lagotto.core.config import format_config, parse_config, read_config
 from lagotto.core.errors import UsageError
 from lagotto.core.patterns import compile_pattern
 from lagotto.core.secrets import mask_password
-from lagotto.core.seeds import parse_seed, read_seed_list
+from lagotto.core.seeds import parse_seed, parse_seed_list, read_seed_list
 from lagotto.core.settings import Settings
 from lagotto.core.units import parse_duration, parse_size
 
@@ -122,3 +122,22 @@ def test_the_name_for_robots_txt_follows_the_user_agent(agent, token):
 def test_passwords_are_masked():
     assert mask_password("postgresql://me:p@ss@db/x") == "postgresql://me:***@db/x"
     assert mask_password("host=db password=p4ss user=me") == "host=db password=*** user=me"
+
+
+@pytest.mark.parametrize("title", ["Birds, March 2024", "Top 1,000 sites", "Maps; old and new"])
+def test_punctuation_in_a_title_does_not_cut_the_urls_below_it(title):
+    urls = ["https://a.org/at/51.5,-0.1", "https://b.org/", "https://c.org/x;v=1?ids=1,2"]
+    assert parse_seed_list("\n".join([title, *urls]), "seeds.txt") == urls
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "site,note\nhttps://a.org/x,good",
+        "site, note\nhttps://a.org/x, good",
+        "URL, note\nhttps://a.org/x,good",
+        "Birds, March 2024\nsite,note\nhttps://a.org/x,good",
+    ],
+)
+def test_a_header_row_still_divides_the_rows_below_it(text):
+    assert parse_seed_list(text, "seeds.csv") == ["https://a.org/x"]

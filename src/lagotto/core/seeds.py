@@ -16,6 +16,7 @@ _SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):(?!\d+(?:[/?#]|$))", re.I)
 _BARE_HOST = re.compile(r"(localhost|\[[\da-f:.]+]|[\w-]+(\.[\w-]+)+\.?)(:\d+)?([/?#].*)?", re.I)
 _CELL_EDGE = re.compile(r"""^[^/,;]*([,;])|^[^/]*//[^/,;]*([,;])|["/]([,;])|([,;])["\s]""")
 """A comma or semicolon where no URL would have one."""
+_PUNCTUATION = re.compile(r"[,;] |\d,\d{3}\b")
 _MOST_HEADINGS = 5
 _PADDING = " \t\r\n\xa0\u200b\ufeff"
 _QUOTES = (('"', '"'), ("'", "'"), ("<", ">"), ("“", "”"), ("‘", "’"))
@@ -97,17 +98,25 @@ def _delimiter(line: str, so_far: str) -> str:
     return so_far or (edge[edge.lastindex or 0] if edge else "")
 
 
+def _is_title(heading: str, delimiter: str) -> bool:
+    """Whether a heading has its delimiter only as punctuation, and names no column `url`."""
+    cells = [cell.strip().lower() for cell in heading.split(delimiter)]
+    return "url" not in cells and delimiter not in _PUNCTUATION.sub("", heading)
+
+
 def parse_seed_list(text: str, name: str) -> list[str]:
     """One seed a line, or a column of a table. Comments, and headings above it, are skipped."""
     seeds: list[str] = []
-    delimiter, headings = "", 0
+    delimiter, headings, titled = "", 0, False
     for number, raw in enumerate(text.split("\n"), 1):
         line = raw.strip(_PADDING)
         if not line.strip(",;|\t\"' ") or line.startswith("#"):
             continue
         if not seeds:
             delimiter = _delimiter(line, delimiter)
-        found = _addresses(line, delimiter, name, number)
+        # A title's comma is no proof of a table, so each line under it must show its own cells.
+        plain = titled and not _CELL_EDGE.search(line)
+        found = _addresses(line, "" if plain else delimiter, name, number)
         try:
             if found:
                 seeds += map(parse_seed, found)
@@ -115,6 +124,8 @@ def parse_seed_list(text: str, name: str) -> list[str]:
                 raise UsageError(f"{mask_password(line[:200])!r} is not a URL.")
             else:
                 headings += 1
+                if delimiter and delimiter in line:
+                    titled = _is_title(line, delimiter)
         except UsageError as error:
             raise UsageError(f"{name}, line {number}: {error}", "seeds") from error
     if not seeds:
