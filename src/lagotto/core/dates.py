@@ -1,8 +1,9 @@
-"""Dates as people write them in filters, and servers in headers. One with no zone is in UTC."""
+"""Dates as filters, pages and headers state them. One with no zone is in UTC."""
 
 import calendar
 import re
 import time
+from contextlib import suppress
 from datetime import UTC, date, datetime
 from email.utils import parsedate_to_datetime
 from typing import TypeAlias
@@ -14,6 +15,7 @@ Moment: TypeAlias = str | date | datetime
 
 _PERIOD = re.compile(r"(\d{4})(?:[-/](\d\d?)(?:[-/](\d\d?))?)?")
 _DAY = 86400
+_WRITTEN = ("%Y/%m/%d", "%Y.%m.%d", "%B %d, %Y", "%b %d, %Y", "%d %B %Y", "%d %b %Y", "%Y-%m", "%Y")
 
 
 def http_time(text: str) -> float | None:
@@ -26,6 +28,23 @@ def http_time(text: str) -> float | None:
 
 def unix_time(moment: datetime) -> float:
     return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+
+
+def _aware(moment: datetime) -> datetime:
+    return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
+
+
+def read_date(text: str) -> datetime | None:
+    """ISO 8601, an HTTP date, or a form that names the month. 01/02/2024 is not guessed at."""
+    if not (text := text.strip()[:64]):
+        return None
+    for parse in (datetime.fromisoformat, parsedate_to_datetime):
+        with suppress(ValueError, OverflowError, IndexError):
+            return _aware(parse(text))
+    for form in _WRITTEN:
+        with suppress(ValueError):
+            return _aware(datetime.strptime(text, form))
+    return None
 
 
 def first_moment(value: Moment | None, setting: str) -> float | None:

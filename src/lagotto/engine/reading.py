@@ -6,9 +6,9 @@ from lagotto.core.records import Document, Response
 from lagotto.core.settings import Settings
 from lagotto.core.urls import url_id
 from lagotto.extract.readers import read
+from lagotto.policy.duds import dud
 from lagotto.policy.duplicates import Fingerprint, fingerprint
 from lagotto.policy.params import Params
-from lagotto.policy.traps import dud
 from lagotto.store import links, records
 
 Batch = list[tuple[Response, bytes | None]]

@@ -70,7 +70,8 @@ def differences(
     old: Sequence[str], new: Sequence[str], old_time: float, new_time: float
 ) -> list[str]:
     """The real changes as the lines of a unified diff. The times are those of the fetches."""
-    before, after = _steady_lines(old, old_time, new_time), _steady_lines(new, old_time, new_time)
+    before = [steady(line, old_time, new_time) for line in old]
+    after = [steady(line, old_time, new_time) for line in new]
     # The matcher is quadratic at worst. Past a size, it may pass over lines that recur often.
     matcher = difflib.SequenceMatcher(None, before, after, len(after) > _MOST_COMPARED)
     lines = []
@@ -90,10 +91,6 @@ def really_differ(old: Sequence[str], new: Sequence[str], old_time: float, new_t
         a != b and steady(a, old_time, new_time) != steady(b, old_time, new_time)
         for a, b in zip(old, new, strict=True)
     )
-
-
-def _steady_lines(lines: Sequence[str], *times: float) -> list[str]:
-    return [steady(line, *times) for line in lines]
 
 
 def _lines(text: str) -> list[str]:

@@ -13,14 +13,7 @@ _BOMS = {codecs.BOM_UTF8: UTF8, codecs.BOM_UTF16_LE: "utf-16le", codecs.BOM_UTF1
 # The web's encodings are supersets of those that Python knows by the same names.
 _WIDER = {"shift_jis": "cp932", "euc-kr": "cp949", "gbk": "gb18030", "big5": "big5hkscs"}
 _GUESSES = {
-    "cp1252": FALLBACK,
-    "cp1250": "windows-1250",
-    "cp1251": "windows-1251",
-    "cp1253": "windows-1253",
-    "cp1254": "windows-1254",
-    "cp1255": "windows-1255",
-    "cp1256": "windows-1256",
-    "cp874": "windows-874",
+    **{f"cp{page}": f"windows-{page}" for page in (1252, 1250, 1251, 1253, 1254, 1255, 1256, 874)},
     "koi8_r": "koi8-r",
     "iso8859_2": "iso-8859-2",
     "cp932": "shift_jis",
@@ -56,18 +49,12 @@ def codec_of(encoding: str) -> codecs.CodecInfo:
     return webencodings.lookup(encoding).codec_info  # type: ignore[no-any-return]
 
 
-def split_bom(body: bytes) -> tuple[str, bytes]:
-    """The encoding that a byte order mark names, if there is one, and the bytes after it."""
-    for bom, encoding in _BOMS.items():
-        if body.startswith(bom):
-            return encoding, body[len(bom) :]
-    return "", body
-
-
 def to_utf8(body: bytes, charset: str = "", markup: bool = True) -> tuple[bytes, str]:
     """The body in UTF-8, which may have invalid bytes, and the encoding that it was in."""
-    encoding, body = split_bom(body)
-    encoding = encoding or encoding_named(charset) or (markup and declared(body)) or guess(body)
+    bom = next(filter(body.startswith, _BOMS), b"")
+    body = body.removeprefix(bom)
+    named = _BOMS.get(bom) or encoding_named(charset)
+    encoding = named or (markup and declared(body)) or guess(body)
     if encoding == UTF8 or (body.isascii() and encoding == FALLBACK):
         return body, encoding
     return codec_of(encoding).decode(body, "replace")[0].encode(errors="replace"), encoding

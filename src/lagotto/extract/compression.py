@@ -2,7 +2,8 @@
 
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 from isal import isal_zlib
 
@@ -68,7 +69,8 @@ def _is_plain(body: bytes) -> bool:
 def _inflate(body: bytes, most: int) -> Iterator[bytes]:
     """gzip, zlib and bare deflate, told apart by their bytes since servers mix up the names."""
     if body.startswith(GZIP_MAGIC):
-        return _gunzip(body, most)
+        start = partial(isal_zlib.decompressobj, 16 + zlib.MAX_WBITS)
+        return _members(body, GZIP_MAGIC, start, _STEP, most)
     wrapped = body[0] & 0x0F == 8 and int.from_bytes(body[:2]) % 31 == 0
     return _deflate(body, most, zlib.MAX_WBITS if wrapped else -zlib.MAX_WBITS)
 
@@ -82,18 +84,20 @@ def _deflate(body: bytes, most: int, window: int) -> Iterator[bytes]:
         raise _CutError
 
 
-def _gunzip(body: bytes, most: int) -> Iterator[bytes]:
-    """Every member of a gzip file. Whatever else follows them is ignored."""
+def _members(
+    body: bytes, magic: bytes, start: Callable[[], Any], step: int, *most: int
+) -> Iterator[bytes]:
+    """Every gzip member or zstd frame, `step` bytes at a time. What else follows is ignored."""
     position = 0
     for _ in range(MAX_MEMBERS):
-        stream = isal_zlib.decompressobj(16 + zlib.MAX_WBITS)
+        stream = start()
         while not stream.eof:
-            if not (chunk := body[position : position + _STEP]):
+            if not (chunk := body[position : position + step]):
                 raise _CutError
             position += len(chunk)
-            yield stream.decompress(chunk, most)
+            yield stream.decompress(chunk, *most)
         position -= len(stream.unused_data)
-        if not body.startswith(GZIP_MAGIC, position):
+        if not body.startswith(magic, position):
             return
     raise _CutError
 
@@ -131,18 +135,7 @@ def _unzstd(body: bytes, most: int) -> Iterator[bytes]:
 
     # The library cannot cap its output, but 256 bytes of input give at most 8 MiB.
     decompressor = zstandard.ZstdDecompressor(max_window_size=1 << 27)
-    position = 0
-    for _ in range(MAX_MEMBERS):
-        stream = decompressor.decompressobj()
-        while not stream.eof:
-            if not (chunk := body[position : position + 256]):
-                raise _CutError
-            position += len(chunk)
-            yield stream.decompress(chunk)
-        position -= len(stream.unused_data)
-        if not body.startswith(zstandard.FRAME_HEADER, position):
-            return
-    raise _CutError
+    return _members(body, zstandard.FRAME_HEADER, decompressor.decompressobj, 256)
 
 
 _DECODERS: dict[str, Callable[[bytes, int], Iterator[bytes]]] = {

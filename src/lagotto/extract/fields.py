@@ -10,9 +10,9 @@ from typing import Any
 import orjson
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
+from lagotto.core.dates import read_date
 from lagotto.core.errors import UsageError
 from lagotto.core.urls import normalise
-from lagotto.extract.dates import read_date
 
 _DATE_NAMES = (
     *("article:published_time", "datepublished", "citation_publication_date", "citation_date"),

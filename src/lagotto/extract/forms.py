@@ -92,9 +92,8 @@ def read_forms(url: str, html: str, encoding: str = UTF8) -> list[Form]:
         labels = [c.text() or _attribute(c, "value") for c in controls if _kind(c) == "submit"]
         method = _attribute(node, "method").lower() or "get"
         fields = _merge_radios(_fields(controls))
-        forms.append(
-            Form(action, method, fields, _encoding(node, encoding), " ".join(labels)[:200])
-        )
+        buttons = " ".join(labels)[:200]
+        forms.append(Form(action, method, fields, _encoding(node, encoding), buttons))
     return forms
 
 
@@ -126,11 +125,8 @@ def _kind(control: LexborNode) -> str:
 def _fields(controls: list[LexborNode]) -> Iterator[Field]:
     pressed = next((control for control in controls if _kind(control) == "submit"), None)
     for control in controls:
-        name, kind, value = (
-            _attribute(control, "name"),
-            _kind(control),
-            _attribute(control, "value"),
-        )
+        name, value = _attribute(control, "name"), _attribute(control, "value")
+        kind = _kind(control)
         if not name or kind in _NEVER_SENT or (kind == "submit" and control is not pressed):
             continue
         if kind == "select":

@@ -89,7 +89,7 @@ class _Page:
             # What a frameset offers to browsers without frames is mere text to the parser.
             self._body = LexborHTMLParser(fallbacks[0].text_lexbor()).body
             self._sort_elements(self._body)
-        self._scripts = [_is_program(node) for node in self.elements.get("script", ())]
+        self._script_types = [node.attributes.get("type") or "" for node in self._named("script")]
         self._titles = [node.text_lexbor() for node in self._named("title") if _names_page(node)]
         for node in self._named("script", "style"):
             node.decompose(recursive=False)
@@ -131,7 +131,7 @@ class _Page:
 
     def looks_empty(self, text: str) -> bool:
         """Whether scripts probably make the content: there is next to none, or a bare mount."""
-        if not any(self._scripts) or len(text) > 1_500:
+        if len(text) > 1_500 or all("json" in kind for kind in self._script_types):
             return False
         mounts = self._tree.css("#root, #app, #__next, #__nuxt, #content, app-root, main")
         return len(text) < 200 or any(len(node.text_lexbor().strip()) < 30 for node in mounts)
@@ -207,9 +207,8 @@ class _Page:
                 anchor = values.get("alt") or values.get("title") or ""
                 for source in (attribute, "data-src", "poster"):
                     if reference := values.get(source):
-                        found.append(
-                            (reference, anchor, "cite" if source == "cite" else "src", role)
-                        )
+                        kind = "cite" if source == "cite" else "src"
+                        found.append((reference, anchor, kind, role))
                 if srcset := values.get("srcset"):
                     references = srcset_urls(srcset[:100_000])
                     found += [(reference, anchor, "srcset", role) for reference in references]
@@ -229,10 +228,6 @@ def _label(anchor: LexborNode) -> str:
     values = anchor.attributes
     own = values.get("alt") or values.get("aria-label") or values.get("title")
     return squeeze(((image and image.attributes["alt"]) or own or "")[:MAX_ANCHOR])
-
-
-def _is_program(script: LexborNode) -> bool:
-    return "json" not in (script.attributes.get("type") or "")
 
 
 def _names_page(title: LexborNode) -> bool:

@@ -182,11 +182,8 @@ class _Listing:
         self.links.append(link)
 
     def _add_extra(self, reference: str, role: Role) -> None:
-        if (
-            reference
-            and len(self.extras) <= MAX_LINKS
-            and (url := self._resolver.resolve(reference))
-        ):
+        url = reference and len(self.extras) <= MAX_LINKS and self._resolver.resolve(reference)
+        if url:
             self.extras[Link(url, kind=self._kind(), role=role)] = None
 
     def _kind(self) -> str:

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from lagotto.extract.charsets import codec_of, split_bom
+from lagotto.extract.charsets import UTF8, to_utf8
 
 HTML, XHTML, TEXT, PDF = "text/html", "application/xhtml+xml", "text/plain", "application/pdf"
 XML, GZIP, BINARY = "application/xml", "application/gzip", "application/octet-stream"
@@ -39,6 +39,7 @@ _HTML_ROOTS = frozenset(
     b"p a b br img pre font center table ul ol form main nav header section article".split()
 )
 LISTING_ROOTS = frozenset({b"urlset", b"sitemapindex", b"rss", b"feed", b"rdf"})
+_WARNINGS = (b"Warning", b"Notice", b"Deprecated")
 _LISTING_AFTER_WARNINGS = re.compile(rb"<\?xml[^>]*+>\s*+<(?:urlset|sitemapindex|rss|feed)\b")
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 
@@ -51,10 +52,7 @@ def parse_content_type(value: str) -> tuple[str, str]:
 
 
 def _head(body: bytes) -> bytes:
-    encoding, head = split_bom(body[:HEAD_BYTES])
-    if encoding.startswith("utf-16"):
-        return codec_of(encoding).decode(head, "replace")[0].encode(errors="replace")
-    return head
+    return to_utf8(body[:HEAD_BYTES], UTF8)[0]
 
 
 def _root(body: bytes) -> bytes:
@@ -67,9 +65,7 @@ def is_listing(body: bytes) -> bool:
     """Whether the body is an XML sitemap or feed, whatever type it was served as."""
     root = _root(body)
     # A script's warnings may come first. In other text, such markup is only an example.
-    if root in (b"br", b"b") or body[:99].lstrip().startswith(
-        (b"Warning", b"Notice", b"Deprecated")
-    ):
+    if root in (b"br", b"b") or body[:99].lstrip().startswith(_WARNINGS):
         return bool(_LISTING_AFTER_WARNINGS.search(body, 0, HEAD_BYTES))
     return root in LISTING_ROOTS
 

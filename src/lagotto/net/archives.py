@@ -14,11 +14,11 @@ from warcio.archiveiterator import ArchiveIterator
 from warcio.bufferedreaders import ChunkedDataReader
 from warcio.exceptions import ArchiveLoadFailed
 
+from lagotto.core.dates import read_date
 from lagotto.core.errors import UsageError
 from lagotto.core.records import Headers, Request, Response
 from lagotto.core.secrets import MASK
 from lagotto.core.urls import normalise
-from lagotto.extract.dates import read_date
 
 UNREADABLE = (
     ArchiveLoadFailed, OSError, EOFError, ValueError, zlib.error, zipfile.BadZipFile,

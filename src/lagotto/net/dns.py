@@ -2,12 +2,12 @@
 
 import socket
 import time
-from collections import OrderedDict
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
 from lagotto.net.threads import Threads
+from lagotto.policy.recent import Recent
 
 Resolver = Callable[[str], list[str]]
 CACHED_NAMES = 20_000
@@ -40,7 +40,7 @@ class Names:
 
     def __init__(self, resolver: Resolver, threads: Threads) -> None:
         self._resolver, self._threads = resolver, threads
-        self._cache: OrderedDict[str, tuple[float, Answer]] = OrderedDict()
+        self._cache: Recent[str, tuple[float, Answer]] = Recent(CACHED_NAMES)
         self._waiting: dict[str, list[Callable[[Answer], None]]] = {}
 
     def resolve(self, hostname: str, then: Callable[[Answer], None]) -> None:
@@ -71,9 +71,6 @@ class Names:
 
     def _keep(self, hostname: str, answer: Answer) -> None:
         seconds = KEEP_SECONDS if answer.addresses else KEEP_FAILURE_SECONDS
-        self._cache[hostname] = (time.monotonic() + seconds, answer)
-        self._cache.move_to_end(hostname)
-        if len(self._cache) > CACHED_NAMES:
-            self._cache.popitem(last=False)
+        self._cache.put(hostname, (time.monotonic() + seconds, answer))
         for then in self._waiting.pop(hostname):
             then(answer)

@@ -1,13 +1,14 @@
 """HTTP/1.1 read by hand, for servers whose faults browsers forgive and libcurl does not.
 
 libcurl still makes the connection, so the checked address, the proxy and TLS are the same.
+http.client was tried: it loses every header after a line with no colon, and refuses over 100.
 """
 
 import base64
 import io
 import selectors
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 from urllib.parse import unquote_to_bytes
 
@@ -34,30 +35,21 @@ class _Wire(io.RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int:
-        while True:
-            self._keep_deadline()
-            try:
-                return self._handle.recv_into(buffer)
-            except BlockingIOError:
-                self._wait(selectors.EVENT_READ)
+        return self._when_ready(selectors.EVENT_READ, self._handle.recv_into, buffer)
 
     def send(self, data: bytes) -> None:
         while data:
-            self._keep_deadline()
+            data = data[self._when_ready(selectors.EVENT_WRITE, self._handle.send, data) :]
+
+    def _when_ready(self, event: int, move: Callable[[Any], int], data: Any) -> int:
+        while (now := time.monotonic()) < self._transfer.deadline or self._transfer.extend(now):
             try:
-                data = data[self._handle.send(data) :]
+                return move(data)
             except BlockingIOError:
-                self._wait(selectors.EVENT_WRITE)
-
-    def _keep_deadline(self) -> None:
-        now = time.monotonic()
-        if now >= self._transfer.deadline and not self._transfer.extend(now):
-            raise pycurl.error(OVERDUE, "")
-
-    def _wait(self, event: int) -> None:
-        with selectors.DefaultSelector() as selector:
-            selector.register(self._handle.getinfo(pycurl.ACTIVESOCKET), event)
-            selector.select(self._transfer.deadline - time.monotonic())
+                with selectors.DefaultSelector() as selector:
+                    selector.register(self._handle.getinfo(pycurl.ACTIVESOCKET), event)
+                    selector.select(self._transfer.deadline - time.monotonic())
+        raise pycurl.error(OVERDUE, "")
 
 
 def _message(transfer: Transfer, relay: str) -> bytes:

@@ -18,21 +18,16 @@ def _href(name: bytes) -> str:
     )
 
 
-def listing_page(url: str, names: Iterable[bytes]) -> bytes:
-    """A page that links to each name. The name of a folder ends with a slash."""
-    title = html.escape(f"Index of {unquote(path_of(url))}")
+def set_listing(response: Response, names: Iterable[bytes]) -> None:
+    """Make the body a page that links to each name. The name of a folder ends with a slash."""
+    title = html.escape(f"Index of {unquote(path_of(response.request.url))}")
     items = "".join(
         f'<li><a href="{html.escape(_href(name))}">'
         f"{html.escape(name.decode(errors='replace'))}</a>\n"
         for name in sorted(names)
     )
-    return (
-        f"<!doctype html>\n<title>{title}</title>\n<h1>{title}</h1>\n<ul>\n{items}</ul>\n".encode()
-    )
-
-
-def set_listing(response: Response, names: Iterable[bytes]) -> None:
-    response.body = listing_page(response.request.url, names)
+    page = f"<!doctype html>\n<title>{title}</title>\n<h1>{title}</h1>\n<ul>\n{items}</ul>\n"
+    response.body = page.encode()
     response.size = len(response.body)
     response.headers = [("Content-Type", LISTING_TYPE), ("Content-Length", str(response.size))]
 

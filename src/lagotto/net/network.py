@@ -2,12 +2,13 @@
 
 import time
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import pycurl
 
-from lagotto.core.protocols import Network
+from lagotto.core import plugins
+from lagotto.core.protocols import Fetcher, Network
 from lagotto.core.records import Request, Response
 from lagotto.core.refusals import Refusal
 from lagotto.core.settings import Settings
@@ -16,7 +17,6 @@ from lagotto.net import failures, lenient, setup
 from lagotto.net.bodies import BodyRules
 from lagotto.net.curl import Multi
 from lagotto.net.dns import Answer, Names, Resolver, system_resolver
-from lagotto.net.fetchers import Fetchers, fetch_safely
 from lagotto.net.ftp import FtpTransfer
 from lagotto.net.identity import Identity
 from lagotto.net.local import FolderFetcher
@@ -28,6 +28,25 @@ from lagotto.policy.addresses import AddressGuard, literal_address
 DNS_THREADS = 64
 FETCHER_THREADS = 32
 _UNREACHED = (pycurl.E_COULDNT_CONNECT, pycurl.E_OPERATION_TIMEDOUT)
+
+
+def _build_fetcher(settings: Settings, scheme: str) -> Fetcher:
+    maker: type[Fetcher] = plugins.load("fetchers", scheme, {}, "fetcher")
+    return plugins.build(maker, Fetcher, settings)
+
+
+def _fetch_safely(fetcher: Fetcher, request: Request) -> Response:
+    """A fetcher's response with its times filled in. Whatever it raises fails only this URL."""
+    fetched_at, started = time.time(), time.monotonic()
+    try:
+        response = fetcher.fetch(request)
+        response.request, response.size = request, response.size or len(response.body)
+    except Exception as error:
+        response = Response(request, error=f"{type(fetcher).__name__} failed: {error!r}")
+    response.fetched_at = response.fetched_at or fetched_at
+    response.elapsed = time.monotonic() - started
+    response.latency = response.latency or response.elapsed
+    return response
 
 
 class LiveNetwork(Network):
@@ -46,7 +65,7 @@ class LiveNetwork(Network):
         self._identity = Identity(settings)
         self._terms = Terms(BodyRules(settings), spool_dir, settings.timeout, bool(self._proxy))
         self._folders = FolderFetcher(settings, spool_dir)
-        self._fetchers = Fetchers(settings)
+        self._plugin = cache(partial(_build_fetcher, settings))
         self._options = setup.curl_options(settings, self._proxy)
         if may_send:
             verdicts = {True: pycurl.PREREQFUNC_OK, False: pycurl.PREREQFUNC_ABORT}
@@ -68,13 +87,15 @@ class LiveNetwork(Network):
     def start(self, request: Request) -> None:
         scheme, host = request.url.partition(":")[0], host_of(request.url)
         if scheme == "file" or self._folders.mount_for(request.url):
-            self._workers.submit(partial(fetch_safely, self._folders, request), self._deliver)
+            self._workers.submit(partial(_fetch_safely, self._folders, request), self._deliver)
         elif host and scheme in self._transfers:
             self._locate(self._transfers[scheme](request, host, self._terms))
         elif refusal := self._guard.refusal(host):
             self._deliver(Response(request, refused=refusal))
-        elif fetcher := self._fetchers.for_scheme(scheme):
-            self._workers.submit(partial(fetch_safely, fetcher, request), self._deliver)
+        elif scheme in plugins.declared("fetchers"):
+            self._workers.submit(
+                partial(_fetch_safely, self._plugin(scheme), request), self._deliver
+            )
         else:
             self._deliver(Response(request, refused=Refusal.NO_FETCHER.message(scheme)))
 

@@ -98,8 +98,7 @@ class Recording:
         """A URL that was not recorded is refused, so it costs no fetch and teaches nothing."""
         place = self._places.get(request.url)
         if place is None:
-            missing = _robots(request.url)
-            if missing:
+            if _robots(request.url):
                 return Response(request, 404)
             return Response(request, refused=Refusal.NOT_RECORDED.message())
         with place.path.open("rb") as file:

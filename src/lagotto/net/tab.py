@@ -8,7 +8,6 @@ import html
 import time
 from collections import Counter
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import unquote
 
@@ -82,8 +81,7 @@ class Rendered(NamedTuple):
     """True if time ran out while the page was still loading."""
 
 
-@dataclass(frozen=True)
-class Source:
+class Source(NamedTuple):
     url: str
     html: str
     timeout: float
@@ -146,7 +144,7 @@ class _Showing:
         page = self._page
         try:
             await page.goto(self._source.url, wait_until="commit")
-            overdue = not await self._settle(page)
+            overdue = not await self._settle()
             built: str = await asyncio.wait_for(page.evaluate(_SNAPSHOT), FROZEN_SECONDS)
         finally:
             for load in self._loads.values():
@@ -158,7 +156,7 @@ class _Showing:
         )
         return Rendered(built, overdue)
 
-    async def _settle(self, page: Page) -> bool:
+    async def _settle(self) -> bool:
         """Wait until nothing is loading, no short timer is due and nothing changes, if in time."""
         began = last_activity = self._last_request = time.monotonic()
         seen, patience = -1, min(FROZEN_SECONDS, self._source.timeout)
@@ -166,7 +164,7 @@ class _Showing:
             if not all(load.done() for load in self._loads.values()):
                 last_activity = self._last_request = now
             else:
-                busy, changes = await asyncio.wait_for(page.evaluate("__lagotto()"), patience)
+                busy, changes = await asyncio.wait_for(self._page.evaluate("__lagotto()"), patience)
                 if busy or changes != seen:
                     last_activity, seen = time.monotonic(), changes
                 quiet = now - max(last_activity, self._last_request) > QUIET_SECONDS
@@ -206,15 +204,11 @@ class _Showing:
                 return None
         except Error:  # A popup has no frame yet.
             return None
-        if not self._opened and _same(request.url, self._source.url):
+        # Chromium escapes a few characters that the URL standard leaves.
+        if not self._opened and unquote(request.url) == unquote(self._source.url):
             self._opened = True
             headers = {"content-type": "text/html; charset=utf-8"}
             return Resource(200, headers, self._source.html.encode())
         if self._opened and len(self._destinations) < MAX_REQUESTS:
             self._destinations.append(request.url)
         return None
-
-
-def _same(url: str, other: str) -> bool:
-    """Chromium escapes a few characters that the URL standard leaves."""
-    return unquote(url) == unquote(other)

@@ -146,7 +146,9 @@ class Transfer:
         except OSError as error:
             self._lose_body(error)
         if self._partial:
-            return self._partial_again(self._partial)
+            # No answer came, so what the last try brought is still the best that there is.
+            self._partial.request, self._partial.error = self.request, response.error
+            return self._partial
         return response
 
     def discard(self) -> None:
@@ -209,11 +211,6 @@ class Transfer:
     def has_head(self) -> bool:
         """Whether the headers came to their end."""
         return bool(self.response.status) and bool(self._body.size or not self.lines[-1].strip())
-
-    def _partial_again(self, partial: Response) -> Response:
-        """No answer came, so what the last try brought is still the best that there is."""
-        partial.request, partial.error = self.request, self.response.error
-        return partial
 
     def _drop_partial(self) -> None:
         ranges.abandon(self._partial)

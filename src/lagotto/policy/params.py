@@ -58,8 +58,7 @@ class Params:
         name = unquote_plus(name).lower().removeprefix("amp;")
         if self._keep.match(name):
             return True
-        if _MAYBE_SESSION.fullmatch(name) and (_HEX_TOKEN if name == "s" else _TOKEN).fullmatch(
-            value
-        ):
+        token = _HEX_TOKEN if name == "s" else _TOKEN
+        if _MAYBE_SESSION.fullmatch(name) and token.fullmatch(value):
             return False
         return not self._drop.match(name)

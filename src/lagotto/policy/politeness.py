@@ -1,6 +1,7 @@
 """How long to leave a host alone between requests."""
 
 import math
+from dataclasses import dataclass
 
 from lagotto.core.dates import http_time
 from lagotto.core.records import Response
@@ -28,24 +29,21 @@ def is_failure(response: Response) -> bool:
     return response.transient or response.status in (408, 429, 500, 502, 503, 504)
 
 
+@dataclass(slots=True, eq=False)
 class Pace:
     """One host's rhythm. The pause is the longest that anything calls for."""
 
-    __slots__ = (
-        *("asked_delay", "back_off", "delay", "fastest", "last", "latency", "paused_until"),
-        "unanswered",
-    )
-
-    def __init__(self, delay: float, last: float = -math.inf) -> None:
-        self.delay = delay
-        """Ours, or the host's Crawl-delay if that is longer."""
-        self.last = last
-        """When a request last began or ended."""
-        self.paused_until = -math.inf
-        self.asked_delay = self.back_off = self.latency = 0.0
-        self.fastest = math.inf
-        self.unanswered = 0
-        """Requests in a row that got no response at all."""
+    delay: float
+    """Ours, or the host's Crawl-delay if that is longer."""
+    last: float = -math.inf
+    """When a request last began or ended."""
+    paused_until: float = -math.inf
+    asked_delay: float = 0.0
+    back_off: float = 0.0
+    latency: float = 0.0
+    fastest: float = math.inf
+    unanswered: int = 0
+    """Requests in a row that got no response at all."""
 
     def obey(self, crawl_delay: float) -> None:
         self.asked_delay = max(self.asked_delay, min(crawl_delay, LONGEST_WAIT))

@@ -24,8 +24,6 @@ from lagotto.policy.paging import Paging
 from lagotto.policy.recent import Recent
 from lagotto.policy.trap_urls import growth, is_logout
 
-__all__ = ["Traps", "dud"]
-
 _NUMBER = re.compile(r"[0-9]+")
 _ARBITRARY_VALUE = re.compile(r"=(?![a-z_]{1,12}(?:&|$))[^&]*")
 
@@ -46,10 +44,6 @@ def _section(url: str) -> str:
     name, mark, _ = parts[3].partition("?")
     start = name[:100] + (mark or "/") if mark or len(parts) > 4 else ""
     return f"{domain_of(parts[2])}/{start}*"
-
-
-def _prefix(shape: str) -> str:
-    return re.split(r"#|\?", shape, maxsplit=1)[0]
 
 
 class Traps:
@@ -86,11 +80,7 @@ class Traps:
     def _learned_refusal(self, url: str) -> str:
         if twin := self._aliases.fetched_twin(url):
             return f"host alias: the same page was fetched from {twin}"
-        if (
-            not self._wary
-            or not url.startswith("http")
-            or domain_of(host_of(url)) not in self._wary
-        ):
+        if not (self._wary and url.startswith("http") and domain_of(host_of(url)) in self._wary):
             return ""
         listing, values = facets.split_filters(url)
         if (filters := self._facets.get(listing)) and filters.is_spent(values):
@@ -134,7 +124,7 @@ class Traps:
             self._observe_list(url, name, document)
 
     def _observe_calendar(self, url: str, shape: str, document: Document) -> None:
-        prefix = _prefix(shape)
+        prefix = re.split(r"#|\?", shape, maxsplit=1)[0]
         calendar = self._calendars.put(prefix, self._calendars.get(prefix) or Calendar())
         calendar.observe(url, shape, document)
         if calendar.is_spent(shape):

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lagotto.extract.dates import read_date
+from lagotto.core.dates import read_date
 from lagotto.refresh.policies.arrays import DAY, Floats, Ints, Stored, grown
 from lagotto.refresh.policies.history import HEADER, History, Visits
 from lagotto.refresh.policies.learn import Learn

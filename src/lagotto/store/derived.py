@@ -11,9 +11,9 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple, TypeAlias, TypeVar
 
+from lagotto.core.dates import read_date
 from lagotto.core.errors import FolderError
 from lagotto.core.records import Document
-from lagotto.extract.dates import read_date
 from lagotto.store import lock
 from lagotto.store.folder import Folder, StoredPage
 from lagotto.store.schema import INDEX

@@ -53,7 +53,9 @@ def _folder(name: str, progress: bool) -> Path:
             "It also takes 'multilingual' and 'none'.",
             "model",
         )
-    return hub.find(name, progress)
+    # The hub's client reads this when it is imported.
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    return hub.cached(name) or hub.download(name, progress)
 
 
 class MeanPooled(Embedder):

@@ -1,6 +1,5 @@
 """Finds a model's files: in a folder, in the Hugging Face cache, or on the hub."""
 
-import os
 from pathlib import Path
 from typing import Any
 
@@ -30,13 +29,6 @@ def weights_in(folder: Path) -> Path | None:
         if all((folder / file).is_file() for file in [weights, *companions(weights)]):
             return folder / weights
     return None
-
-
-def find(name: str, progress: bool) -> Path:
-    """The folder of a hub model, which is downloaded on first use."""
-    # The client reads this when it is imported.
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    return cached(name) or download(name, progress)
 
 
 def cached(name: str) -> Path | None:

@@ -32,6 +32,7 @@ had has have he her his how i if in including into is it its more most my no not
 our s she should so some such than that the their them then there these they this those to was we
 were what when where which who why will with would you your
 """
+_STOP_SET = frozenset(_STOP_WORDS.split())
 
 is_unspaced = re.compile(f"[{_UNSPACED}]").match
 
@@ -70,14 +71,9 @@ def terms(text: str) -> list[str]:
 
 def is_stop_word(word: str) -> bool:
     """Whether a word, as it was written, says nothing about a subject. IT and US do say much."""
-    return word.lower() in _stop_words() and not (len(word) > 1 and word.isupper())
+    return word.lower() in _STOP_SET and not (len(word) > 1 and word.isupper())
 
 
 @cache
 def stop_terms() -> frozenset[str]:
     return frozenset(terms(_STOP_WORDS))
-
-
-@cache
-def _stop_words() -> frozenset[str]:
-    return frozenset(_STOP_WORDS.split())
