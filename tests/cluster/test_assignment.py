@@ -6,7 +6,7 @@ import pytest
 
 from lagotto.cluster import balance
 from lagotto.cluster.partitions import PARTITIONS, Partitioner
-from lagotto.cluster.survey import Partition, Survey, Waiting, Worker
+from lagotto.cluster.state import ClusterState, Partition, Waiting, Worker
 from lagotto.core.errors import UsageError
 from lagotto.core.settings import Settings
 from tests.cluster.rig import ONE_GROUP
@@ -30,7 +30,7 @@ def survey(workers, owners, waiting=(), regions=None):
         Partition(number, region, owner and f"w{owner}", owner)
         for number, (owner, region) in enumerate(zip(owners, regions, strict=True))
     ]
-    return Survey(workers, partitions, list(waiting))
+    return ClusterState(workers, partitions, list(waiting))
 
 
 def test_a_domain_keeps_its_partition_in_every_release():

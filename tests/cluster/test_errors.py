@@ -67,7 +67,7 @@ def test_the_command_can_be_typed_again_after_a_wrong_ray_but_a_store_holds_one_
 
 
 def test_a_database_that_stays_away_ends_the_waiting(postgres, monkeypatch):
-    monkeypatch.setattr(database, "PATIENCE", 0.3)
+    monkeypatch.setattr(database, "MAX_OUTAGE", 0.3)
     db = database.Database(postgres.url, "0" * 16)
     postgres.stop()
     try:

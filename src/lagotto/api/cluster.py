@@ -44,7 +44,7 @@ def cluster_status(*, cluster: str, store: str) -> ClusterStatus:
     """Workers, partitions and lag, straight from the database."""
     _require_extra()
     from lagotto.cluster.shared import Address, Shared
-    from lagotto.cluster.survey import Survey
+    from lagotto.cluster.state import ClusterState
 
     with closing(Shared.open(Address.of(cluster, store))) as shared:
-        return Survey.take(shared.db).status()
+        return ClusterState.take(shared.db).status()

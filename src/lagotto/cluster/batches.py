@@ -3,15 +3,13 @@
 import os
 import zlib
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
-from typing import IO, NamedTuple, Self
+from typing import NamedTuple, Self
 
 from lagotto.cluster import changes
 from lagotto.cluster.changes import Changes
 from lagotto.cluster.objects import Objects
-from lagotto.cluster.packing import pack, unpack
-from lagotto.store.records import CHUNK
+from lagotto.cluster.shared import pack, unpack
 from lagotto.store.schema import warc_path
 from lagotto.store.writer import Writer
 
@@ -43,9 +41,9 @@ class Batch:
     def upload(self, objects: Objects, folder: Path) -> None:
         for position, segment in enumerate(self.segments):
             with warc_path(folder, segment.warc).open("rb") as source:
-                objects.write(self.segment_name(position), partial(_copy, source, segment))
+                objects.upload(self.segment_name(position), source, segment.start, segment.end)
         data = pack(vars(self) | {"changes": self.changes.lists()})
-        objects.write(_object_name(self.name), lambda file: file.write(data))
+        objects.write(_object_name(self.name), data)
 
     @classmethod
     def download(cls, objects: Objects, name: str) -> Self:
@@ -59,12 +57,6 @@ def _object_name(name: str) -> str:
     return f"batches/{name[:2]}/{name}"
 
 
-def _copy(source: IO[bytes], segment: Segment, target: IO[bytes]) -> None:
-    source.seek(segment.start)
-    for at in range(segment.start, segment.end, CHUNK):
-        target.write(source.read(min(CHUNK, segment.end - at)))
-
-
 def _after_warcinfo(path: Path) -> int:
     with path.open("rb") as file:
         head = file.read(4096)
@@ -72,7 +64,7 @@ def _after_warcinfo(path: Path) -> int:
     return len(head) - len(member.unused_data)
 
 
-class Ledger:
+class Batcher:
     """Tells a folder's own records and counts from those that it has sent or collected."""
 
     def __init__(self, store: Writer) -> None:

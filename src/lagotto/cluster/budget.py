@@ -28,7 +28,7 @@ def draw(connection: Connection, epoch: int, most: int, spent: int, wanted: int)
     )
 
 
-class Budget(Limits):
+class WorkerLimits(Limits):
     """A worker's share of the crawl's limits. It never ends a run: the driver does."""
 
     def __init__(self, settings: Settings, totals: Totals) -> None:
@@ -66,7 +66,7 @@ class Budget(Limits):
             self._ceiling = min(self._ceiling, wanted)
         return wanted
 
-    def hear(self, committed: Totals, credit: int, finds: int, bytes_read: int) -> None:
+    def update(self, committed: Totals, credit: int, finds: int, bytes_read: int) -> None:
         """`committed` is how far this engine's totals are part of the crawl's."""
         if self.settings.max_pages is not None:
             self._ceiling = committed.pages + credit

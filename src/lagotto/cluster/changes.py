@@ -62,7 +62,7 @@ class Changes:
     """Hosts that asked to be left alone, and until when."""
     labels: list[Row] = field(default_factory=list)
     claims: list[Row] = field(default_factory=list)
-    hearsay: list[UrlRow] = field(default_factory=list)
+    foreign: list[UrlRow] = field(default_factory=list)
     """What a worker knows of other workers' URLs. It counts only until their owner speaks."""
 
     def lists(self) -> list[list[Any]]:
@@ -79,7 +79,7 @@ class Changes:
     def from_lists(cls, lists: list[list[Any]]) -> Self:
         changes = cls(*lists)
         changes.urls = list(map(UrlRow._make, changes.urls))
-        changes.hearsay = list(map(UrlRow._make, changes.hearsay))
+        changes.foreign = list(map(UrlRow._make, changes.foreign))
         changes.pages = [
             Page(url, Fetch._make(fetch), keys, links) for url, fetch, keys, links in lists[1]
         ]

@@ -9,11 +9,10 @@ from contextlib import closing
 from pathlib import Path
 
 from lagotto.cluster import changes, replay
-from lagotto.cluster.batches import Batch, Ledger
+from lagotto.cluster.batches import Batch, Batcher
 from lagotto.cluster.changes import Page
-from lagotto.cluster.packing import unpack
-from lagotto.cluster.shared import JUDGE, PLAN, WEIGHTS, Address, Shared
-from lagotto.cluster.survey import Survey
+from lagotto.cluster.shared import JUDGE, PLAN, WEIGHTS, Address, Shared, unpack
+from lagotto.cluster.state import ClusterState
 from lagotto.core.errors import ClusterError, UsageError
 from lagotto.core.secrets import mask_password
 from lagotto.store import lock, writer
@@ -37,7 +36,7 @@ def attach(store: Writer, crawl_id: str) -> None:
 class Collector:
     def __init__(self, store: Writer, shared: Shared) -> None:
         self._store, self._shared = store, shared
-        self.ledger = Ledger(store)
+        self.batcher = Batcher(store)
         self.cursor: int = store.meta.cluster_batch
 
     def step(self) -> list[Batch]:
@@ -45,7 +44,7 @@ class Collector:
         query = f"SELECT name FROM batches WHERE number > %s ORDER BY number LIMIT {_BATCHES}"
         if not (names := [name for (name,) in self._shared.db.query(query, self.cursor)]):
             return []
-        self.ledger.note_own()
+        self.batcher.note_own()
         with ThreadPoolExecutor(_DOWNLOADS) as threads:
             batches = list(threads.map(self._download, names))
         for batch in batches:
@@ -103,7 +102,7 @@ class Collector:
         if batch.landings:
             landings = dict.fromkeys([*store.meta.landings, *batch.landings])
             store.meta.landings = list(landings)
-        self.ledger.note_collected(batch)
+        self.batcher.note_collected(batch)
 
 
 def _consume(path: Path) -> Iterator[bytes]:
@@ -141,7 +140,7 @@ def collect(path: Path, cluster: str | None, location: str | None) -> int:
         with closing(Shared.open(Address.of(cluster, location), crawl_id)) as shared:
             Collector(store, shared).catch_up()
             # The workers may be another folder's, whose driver is running.
-            status = dataclasses.replace(Survey.take(shared.db), workers=[]).status()
+            status = dataclasses.replace(ClusterState.take(shared.db), workers=[]).status()
             store.meta.cluster_status = dataclasses.asdict(status)
         store.meta.live = {"at": time.time()}
         store.commit()

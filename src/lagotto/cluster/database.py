@@ -9,7 +9,7 @@ import psycopg
 from psycopg import sql
 from psycopg.conninfo import conninfo_to_dict
 
-from lagotto.cluster.patience import PATIENCE, Outage, patiently
+from lagotto.cluster.retry import MAX_OUTAGE, Outage, retrying
 from lagotto.core.errors import ClusterError, UsageError
 from lagotto.core.secrets import MASK, mask_password, reveal
 
@@ -119,9 +119,9 @@ class Database:
         self._lock = threading.RLock()
         self._connection: Connection | None = None
         self._drives = False
-        self._patience = 0.0
+        self._max_outage = 0.0
         self.query("SELECT")
-        self._patience = PATIENCE
+        self._max_outage = MAX_OUTAGE
 
     def transaction(self, work: Callable[[Connection], T]) -> T:
         """`work` is run again if the connection breaks, even if it was committed."""
@@ -130,7 +130,7 @@ class Database:
             with connection.transaction():
                 return work(connection)
 
-        return patiently(lambda: self._attempt(atomically), self._patience)
+        return retrying(lambda: self._attempt(atomically), self._max_outage)
 
     def query(self, statement: str, *parameters: object) -> list[tuple[Any, ...]]:
         """Run one statement that can safely be repeated, and return its rows."""
@@ -139,7 +139,7 @@ class Database:
             cursor = connection.execute(statement, parameters or None, binary=True)
             return cursor.fetchall() if cursor.description else []
 
-        return patiently(lambda: self._attempt(run), self._patience)
+        return retrying(lambda: self._attempt(run), self._max_outage)
 
     def exists(self) -> bool:
         return bool(self.query("SELECT 1 FROM pg_namespace WHERE nspname = %s", self.schema))

@@ -15,13 +15,12 @@ from typing import Any
 from lagotto.cluster.collector import PLANNED, Collector, attach
 from lagotto.cluster.database import Connection
 from lagotto.cluster.lease import reap
-from lagotto.cluster.packing import pack
-from lagotto.cluster.parcels import FIREWALL, Sender
+from lagotto.cluster.models import Trainer, adopt_judge
 from lagotto.cluster.partitions import Partitioner
-from lagotto.cluster.shared import JUDGE, PLAN, Address, Shared
+from lagotto.cluster.shared import JUDGE, PLAN, Address, Shared, pack
+from lagotto.cluster.staging import FIREWALL, Sender
+from lagotto.cluster.state import ClusterState
 from lagotto.cluster.supervisor import Supervisor
-from lagotto.cluster.survey import Survey
-from lagotto.cluster.trainer import Trainer
 from lagotto.core.errors import UsageError
 from lagotto.core.settings import Settings
 from lagotto.engine.assembly import Parts, assemble
@@ -31,7 +30,7 @@ from lagotto.engine.loop import Engine
 from lagotto.store.states import State
 from lagotto.store.writer import Writer
 
-_SURVEY_INTERVAL = 0.3
+_POLL_INTERVAL = 0.3
 _EXAMPLES = 8 * PINNED
 """Only example pages score higher. The driver fetches them, so that every judge knows them."""
 
@@ -102,8 +101,8 @@ class Driver(Extension):
         self._partitioner, self._parts = partitioner, parts
         self._trainer = Trainer(engine, shared)
         self._supervisor: Supervisor | None = None
-        self._survey = Survey.take(shared.db)
-        self._survey_at = -math.inf
+        self._cluster = ClusterState.take(shared.db)
+        self._polled_at = -math.inf
         self._open = self._exhausted = self._ended = False
 
     def busy(self) -> bool:
@@ -116,10 +115,10 @@ class Driver(Extension):
         else:
             self._collect()
             self._trainer.publish_if_due()
-        if self._supervisor and time.monotonic() > self._survey_at + _SURVEY_INTERVAL:
+        if self._supervisor and time.monotonic() > self._polled_at + _POLL_INTERVAL:
             self._supervisor.check()
-            self._look_around()
-            self._supervisor.direct(self._survey)
+            self._poll()
+            self._supervisor.direct(self._cluster)
 
     def command(self, name: str, arguments: dict[str, Any]) -> bool:
         if name not in ("stop", "categories"):
@@ -129,37 +128,37 @@ class Driver(Extension):
     def before_commit(self) -> None:
         store = self._store
         if store.meta.ended and self.engine.state.running and not self._ended:
-            last_held = self._survey.partitions
+            last_held = self._cluster.partitions
             self._close_round()
-            self._look_around()
-            self._survey = dataclasses.replace(self._survey, partitions=last_held)
+            self._poll()
+            self._cluster = dataclasses.replace(self._cluster, partitions=last_held)
             self._ended = True
-        reports = [worker.report for worker in self._survey.workers if self._open]
+        reports = [worker.report for worker in self._cluster.workers if self._open]
         links = [link for report in reports for link in report.get("next", [])]
         if links:
             store.meta.next = sorted(links, key=lambda link: -link[1])[:20]
         # Only a worker has seen the pages, and can put into words what was learned from them.
-        said = [worker.report for worker in self._survey.workers if worker.report.get("learned")]
+        said = [worker.report for worker in self._cluster.workers if worker.report.get("learned")]
         if said:
             store.meta.learned = max(said, key=lambda report: report["finds"])["learned"]
         in_flight = sum(report.get("in_flight", 0) for report in reports)
         store.meta.live = store.meta.live | {"at": time.time(), "in_flight": in_flight}
-        store.meta.cluster_status = dataclasses.asdict(self._survey.status())
+        store.meta.cluster_status = dataclasses.asdict(self._cluster.status())
 
     def close(self) -> None:
         if self._supervisor:
-            self._supervisor.dismiss(orderly=self._ended)
+            self._supervisor.stop(orderly=self._ended)
         if self._ended:
             # With the last batches, and the models as they left them.
             self.engine.checkpoints.commit(models=True)
 
-    def _look_around(self) -> None:
+    def _poll(self) -> None:
         db, cursor = self._shared.db, self._collector.cursor
-        if cursor != self._survey.collected:
+        if cursor != self._cluster.collected:
             db.query("UPDATE crawl SET collected = %s", cursor)
-        self._survey, self._survey_at = Survey.take(db), time.monotonic()
-        caught_up = self._open and self._survey.head == cursor
-        self._exhausted = caught_up and self._survey.exhausted()
+        self._cluster, self._polled_at = ClusterState.take(db), time.monotonic()
+        caught_up = self._open and self._cluster.head == cursor
+        self._exhausted = caught_up and self._cluster.exhausted()
 
     def _collect(self) -> bool:
         batches = self._collector.step()
@@ -173,7 +172,7 @@ class Driver(Extension):
         engine, store, shared = self.engine, self._store, self._shared
         if self._supervisor is None:
             self._supervisor = Supervisor(shared, engine.settings, engine.state.warn)
-            self._supervisor.hire(self._partitioner.regions, store.meta.tree, self._parts)
+            self._supervisor.start(self._partitioner.regions, store.meta.tree, self._parts)
         engine.checkpoints.commit(models=True)
         for id in list(engine.frontier.window):
             engine.frontier.claim(id)
@@ -192,14 +191,14 @@ class Driver(Extension):
         self._open = True
 
     def _publish_changes(self) -> None:
-        batch = self._collector.ledger.cut()
+        batch = self._collector.batcher.cut()
         everything = range(len(self._partitioner.layout()))
         sender = Sender(self._shared, self._partitioner, self._store.path, everything)
-        parcel = sender.send(batch, {})
+        staged = sender.send(batch, {})
 
         def commit(connection: Connection) -> None:
             if not connection.execute("SELECT FROM batches WHERE name = %s", [batch.name]).rowcount:
-                parcel.commit(connection, (0, 0, 0, 0))
+                staged.commit(connection, (0, 0, 0, 0))
 
         self._shared.db.transaction(commit)
         self._collector.advance(1)
@@ -221,6 +220,4 @@ class Driver(Extension):
         self._open = False
         engine.hosts.restore(engine.store.queue.hosts(), backlog=False)
         engine.discovery.configure(engine.settings)
-        if engine.judge and (judge := self._shared.blob(JUDGE)[1]):
-            self._store.set_blob("judge", judge)
-            engine.judge.load(self._store.arrays("judge"))
+        adopt_judge(engine, self._shared.blob(JUDGE)[1])

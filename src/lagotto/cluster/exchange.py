@@ -1,7 +1,7 @@
 """Links that cross between workers, as a worker's engine meets them."""
 
-from lagotto.cluster.packing import unpack
-from lagotto.cluster.parcels import Sender, Trails
+from lagotto.cluster.shared import unpack
+from lagotto.cluster.staging import Sender, Trails
 from lagotto.core.records import Candidate, Response, Visit
 from lagotto.core.urls import host_of, url_id
 from lagotto.engine.extension import Extension

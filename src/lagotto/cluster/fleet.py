@@ -16,7 +16,7 @@ from lagotto.core.secrets import mask_password
 REGION_LABEL = "region"
 _OBJECT_STORE = 80 * 2**20
 """Ray's smallest. Nothing of a crawl passes through it."""
-_PARTING = 2.0
+_SHUTDOWN_WAIT = 2.0
 _PRIVATE = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0"}
 _TOKEN = os.urandom(32).hex()
 """For a local Ray, which would otherwise make one and leave it in the home folder."""
@@ -72,7 +72,7 @@ class Fleet:
                 stack.callback(signal.signal, signal.SIGTERM, signal.getsignal(signal.SIGTERM))
             try:
                 if address:
-                    _knock(address)
+                    _probe(address)
                     self._ray.init(address, **quiet)
                 else:
                     stack.enter_context(loopback_only())
@@ -119,7 +119,7 @@ class Fleet:
     def close(self) -> None:
         """End whatever is still running. Ray can abort if a task is cancelled as it returns."""
         if tasks := list(self._running.values()):
-            tasks = self._ray.wait(tasks, num_returns=len(tasks), timeout=_PARTING)[1]
+            tasks = self._ray.wait(tasks, num_returns=len(tasks), timeout=_SHUTDOWN_WAIT)[1]
         if self._connected:
             self._ray.shutdown()  # A job's tasks end with it.
             return
@@ -132,7 +132,7 @@ def _has_token() -> bool:
     return bool(named) or os.path.exists(os.path.expanduser("~/.ray/auth_token"))
 
 
-def _knock(address: str) -> None:
+def _probe(address: str) -> None:
     """Fail at once if nothing listens there, where Ray would try for minutes."""
     if found := re.fullmatch(r"(?:ray://)?\[?([^/]+?)\]?:(\d{1,5})", address):
         socket.create_connection((found[1], int(found[2])), timeout=10).close()

@@ -6,21 +6,20 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing
 from itertools import chain
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
 import msgpack
 
 from lagotto.cluster.changes import Changes
 from lagotto.cluster.database import Connection
-from lagotto.cluster.packing import pack, unpack
-from lagotto.cluster.shared import Address, Shared
+from lagotto.cluster.shared import Address, Shared, pack, unpack
 
 SHORTEST, LONGEST = 2_000_000, 64_000_000
 """A journal is compacted when it has half its snapshot's bytes, within these bounds."""
 _FRAME_ROWS = 10_000
 
 
-class History(NamedTuple):
+class PartitionLog(NamedTuple):
     snapshot: str | None
     snapshot_at: int
     entries: list[tuple[int, bytes]]
@@ -31,14 +30,14 @@ class History(NamedTuple):
         return _merged(map(_changes, chain(frames, (data for _, data in self.entries))))
 
 
-def history(shared: Shared, partition: int, after: int = 0) -> History:
-    def read(connection: Connection) -> History:
+def history(shared: Shared, partition: int, after: int = 0) -> PartitionLog:
+    def read(connection: Connection) -> PartitionLog:
         connection.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
         state = "SELECT snapshot, snapshot_at FROM partitions WHERE number = %s"
         ((snapshot, snapshot_at),) = connection.execute(state, [partition])
         entries = "SELECT id, data FROM journal WHERE partition = %s AND id > %s ORDER BY id"
         rows = connection.execute(entries, (partition, after), binary=True)
-        return History(snapshot, snapshot_at, [(id, data) for id, data in rows])
+        return PartitionLog(snapshot, snapshot_at, [(id, data) for id, data in rows])
 
     return shared.db.transaction(read)
 
@@ -73,7 +72,7 @@ def compact(address: Address, partition: int) -> None:
             for changes in _merged(_without_superseded(shared, past)):
                 draft.write(msgpack.packb(pack(changes.lists())))
             size = draft.tell()
-            shared.objects.write(name, lambda file: _copy(draft, file))
+            shared.objects.upload(name, draft, 0, size)
         shared.db.query(
             """WITH moved AS (
                    UPDATE partitions SET snapshot = %s, snapshot_at = %s, snapshot_bytes = %s
@@ -83,13 +82,7 @@ def compact(address: Address, partition: int) -> None:
         )
 
 
-def _copy(source: IO[bytes], target: IO[bytes]) -> None:
-    source.seek(0)
-    while chunk := source.read(1 << 20):
-        target.write(chunk)
-
-
-def _without_superseded(shared: Shared, past: History) -> Iterator[Changes]:
+def _without_superseded(shared: Shared, past: PartitionLog) -> Iterator[Changes]:
     latest = {row.id: id for id, data in past.entries for row in _changes(data).urls}
     frames = ((0, frame) for frame in _frames(shared, past.snapshot))
     for id, data in chain(frames, past.entries):

@@ -32,7 +32,7 @@ def reap(db: Database) -> None:
 
 class Lease:
     def __init__(self, db: Database, run: str, name: str, region: str) -> None:
-        self._db, self.run, self.name, self.region = db, run, name, region
+        self._db, self.run, self.name = db, run, name
         self.about: dict[str, Any] = {
             "node": socket.gethostname(), "pid": os.getpid(), "region": region,
         }  # fmt: skip

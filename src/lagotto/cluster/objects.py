@@ -1,13 +1,16 @@
 """The shared store: a folder that every machine sees, or S3. Objects never change once written."""
 
+import io
 import os
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
-from lagotto.cluster.patience import PATIENCE, Outage, patiently
+from lagotto.cluster.retry import Outage, retrying
 from lagotto.core.errors import UsageError, import_extra
+from lagotto.store.records import CHUNK
 from lagotto.store.warc import sync_folder
 
 T = TypeVar("T")
@@ -37,11 +40,22 @@ class Objects:
                 config_kwargs=_S3_CLIENT, use_listings_cache=False, skip_instance_cache=True
             )
             self._files.retries = 1
-        self.patience = PATIENCE
+        self.max_outage = 0.0
 
-    def write(self, name: str, fill: Callable[[IO[bytes]], object]) -> None:
-        """Make an object, which is whole and durable on return. `fill` may be called again."""
-        self._persist(lambda: (self._upload if self._files else self._save)(name, fill))
+    def write(self, name: str, data: bytes) -> None:
+        self.upload(name, io.BytesIO(data), 0, len(data))
+
+    def upload(self, name: str, source: IO[bytes], start: int, end: int) -> None:
+        """Make an object of a part of a file. It is whole and durable on return."""
+        path = f"{self.address}/{name}"
+
+        def copy() -> None:
+            source.seek(start)
+            with self._files.open(path, "wb") if self._files else _durably(Path(path)) as target:
+                for at in range(start, end, CHUNK):
+                    target.write(source.read(min(CHUNK, end - at)))
+
+        self._persist(copy)
 
     def read(self, name: str) -> bytes:
         return self._persist(lambda: self._content(name))
@@ -65,20 +79,6 @@ class Objects:
         path = f"{self.address}/{name}"
         return bytes(self._files.cat_file(path)) if self._files else Path(path).read_bytes()
 
-    def _upload(self, name: str, fill: Callable[[IO[bytes]], object]) -> None:
-        with self._files.open(f"{self.address}/{name}", "wb") as file:
-            fill(file)
-
-    def _save(self, name: str, fill: Callable[[IO[bytes]], object]) -> None:
-        path = Path(self.address, name)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with (draft := path.with_suffix(".part")).open("wb") as file:
-            fill(file)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-        sync_folder(path.parent)
-
     def _persist(self, action: Callable[[], T]) -> T:
         def attempt() -> T:
             try:
@@ -90,4 +90,15 @@ class Objects:
                     f"Cannot use the store {self.address}: {cause}. Check {fix}."
                 ) from None
 
-        return patiently(attempt, self.patience)
+        return retrying(attempt, self.max_outage)
+
+
+@contextmanager
+def _durably(path: Path) -> Iterator[IO[bytes]]:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with (draft := path.with_suffix(".part")).open("wb") as file:
+        yield file
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(path)
+    sync_folder(path.parent)

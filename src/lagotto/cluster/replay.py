@@ -26,9 +26,9 @@ _PUT = """
         excluded.state, excluded.purpose, excluded.depth, excluded.parent, excluded.found,
         excluded.score, excluded.features, excluded.note, excluded.redirect)"""
 # A refresh may have fetched a URL here before an earlier word on it arrives.
-_PUT_FACT = f"""{_PUT} WHERE state NOT IN {_SETTLED} OR excluded.state IN {_SETTLED}
+_PUT_OWN = f"""{_PUT} WHERE state NOT IN {_SETTLED} OR excluded.state IN {_SETTLED}
     OR id NOT IN (SELECT key FROM unpublished WHERE kind = {Kind.URL})"""
-_PUT_HEARSAY = f"{_PUT} WHERE state = {State.PASSED}"
+_PUT_FOREIGN = f"{_PUT} WHERE state = {State.PASSED}"
 _LATEST = f"iif(state = {State.FETCHED}, (SELECT max(seq) FROM fetches WHERE url_id = id), NULL)"
 _STANDING = f"""
     SELECT url, state, purpose, note, score, found, relevant, error, duplicate_of
@@ -49,13 +49,13 @@ _SAME_KEY = """
 
 def apply(store: Writer, changes: Changes) -> None:
     db = store.db
-    ids = {row.id for row in (*changes.urls, *changes.hearsay)}
+    ids = {row.id for row in (*changes.urls, *changes.foreign)}
     ids.update(page.fetch.url_id for page in changes.pages)
     with untracked(store), _recounted(store, ids):
         for page in changes.pages:
             _put_page(store, page)
-        db.executemany(_PUT_FACT, map(_on_disk, changes.urls))
-        db.executemany(_PUT_HEARSAY, map(_on_disk, changes.hearsay))
+        db.executemany(_PUT_OWN, map(_on_disk, changes.urls))
+        db.executemany(_PUT_FOREIGN, map(_on_disk, changes.foreign))
         db.execute(
             f"UPDATE urls SET fetch = {_LATEST} WHERE id {IN_LIST} AND fetch IS NOT {_LATEST}",
             listed(ids),

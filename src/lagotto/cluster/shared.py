@@ -3,11 +3,14 @@
 import json
 import re
 from contextlib import ExitStack, closing
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
+
+import msgpack
+import zstandard
 
 from lagotto.cluster.database import Database, database_url
 from lagotto.cluster.objects import Objects, store_address
-from lagotto.cluster.patience import PATIENCE
+from lagotto.cluster.retry import MAX_OUTAGE
 from lagotto.core.errors import ClusterError
 
 FORMAT = 1
@@ -30,6 +33,15 @@ class Address(NamedTuple):
         return f"<Address {self.store}>"
 
 
+def pack(value: object) -> bytes:
+    """Plain values, as they travel between machines."""
+    return zstandard.compress(msgpack.packb(value), 1)
+
+
+def unpack(data: bytes) -> Any:
+    return msgpack.unpackb(zstandard.decompress(data), strict_map_key=False)
+
+
 def _marked_id(objects: Objects) -> str | None:
     if (content := objects.find(_MARKER)) is None:
         return None
@@ -45,7 +57,7 @@ def _marked_id(objects: Objects) -> str | None:
     return str(crawl_id)
 
 
-def _discard_if_stillborn(address: Address, crawl_id: str) -> None:
+def _discard_if_empty(address: Address, crawl_id: str) -> None:
     """A store is free again if its crawl never got a page."""
     with closing(Database(address.database, crawl_id)) as db:
         if not db.exists() or db.query("SELECT 1 FROM crawl WHERE pages > errors"):
@@ -60,13 +72,12 @@ def _discard_if_stillborn(address: Address, crawl_id: str) -> None:
 class Shared:
     def __init__(self, address: Address, crawl_id: str, db: Database, objects: Objects) -> None:
         self.address, self.id, self.db, self.objects = address, crawl_id, db, objects
-        objects.patience = PATIENCE
+        objects.max_outage = MAX_OUTAGE
 
     @classmethod
     def open(cls, address: Address, crawl_id: str | None = None) -> Self:
         """Reach an existing crawl. With `crawl_id`, it must be that one."""
         objects = Objects(address.store)
-        objects.patience = 0
         found = _marked_id(objects)
         if found is None or crawl_id not in (None, found):
             raise ClusterError(
@@ -85,13 +96,12 @@ class Shared:
         with ExitStack() as on_failure:
             db = on_failure.enter_context(closing(Database(address.database, crawl_id)))
             objects = Objects(address.store)
-            objects.patience = 0
             if earlier := _marked_id(objects):
-                _discard_if_stillborn(address, earlier)
+                _discard_if_empty(address, earlier)
             db.create(regions)
             on_failure.callback(db.query, f"DROP SCHEMA {db.schema} CASCADE")
             marker = json.dumps({"format": FORMAT, "id": crawl_id}).encode()
-            objects.write(_MARKER, lambda file: file.write(marker))
+            objects.write(_MARKER, marker)
             on_failure.pop_all()
         return cls(address, crawl_id, db, objects)
 

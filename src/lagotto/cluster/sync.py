@@ -8,11 +8,11 @@ from psycopg.types.json import Jsonb
 from lagotto.cluster import budget
 from lagotto.cluster.database import Connection
 from lagotto.cluster.lease import Fenced, Lease
-from lagotto.cluster.parcels import Parcel
 from lagotto.cluster.shared import WEIGHTS, Shared
+from lagotto.cluster.staging import StagedBatch
 
 _INBOX_ROWS = 2000
-_ORDERS = """
+_REPLY = """
     SELECT credit, finds, bytes, landings[%s + 1:],
         NOT open OR crawl.run != workers.run OR EXISTS (
             SELECT FROM partitions WHERE CASE WHEN owner IS NULL THEN assigned = name
@@ -29,7 +29,7 @@ _INBOX = f"""
 
 
 class Delivery(NamedTuple):
-    parcel: Parcel
+    staged: StagedBatch
     gained: tuple[int, int, int, int]
     """Pages, finds, errors and bytes."""
     consumed: list[int]
@@ -37,7 +37,7 @@ class Delivery(NamedTuple):
 
 
 @dataclass
-class Report:
+class Request:
     deliveries: list[Delivery]
     idle: bool
     promise: float | None
@@ -51,7 +51,7 @@ class Report:
     """The version that the worker has, or None if it has no time for another yet."""
 
 
-class Orders(NamedTuple):
+class Reply(NamedTuple):
     credit: int
     finds: int
     bytes_read: int
@@ -64,33 +64,40 @@ class Orders(NamedTuple):
     weights: tuple[int, bytes] | None
 
 
-def sync(shared: Shared, lease: Lease, report: Report) -> Orders:
+def sync(shared: Shared, lease: Lease, request: Request) -> Reply:
     lease.syncs += 1
-    shared.db.transaction(lambda connection: _commit(connection, lease, report))
+    shared.db.transaction(lambda connection: _commit(connection, lease, request))
     # No cursor: an id that was drawn early may be committed late.
-    inbox = shared.db.query(_INBOX, lease.epoch, lease.name, lease.name, report.unsettled)
+    inbox = shared.db.query(_INBOX, lease.epoch, lease.name, lease.name, request.unsettled)
     # Read after the inbox, so that no link comes before the landing that puts it in scope.
-    if not (rows := shared.db.query(_ORDERS, report.landings_known, WEIGHTS, lease.epoch)):
+    if not (rows := shared.db.query(_REPLY, request.landings_known, WEIGHTS, lease.epoch)):
         raise Fenced
     credit, finds, bytes_read, landings, hand_over, version, promise = rows[0]
-    newer = report.weights_known is not None and (version or 0) > report.weights_known
+    newer = request.weights_known is not None and (version or 0) > request.weights_known
     weights = shared.blob(WEIGHTS) if newer else None
-    return Orders(credit, finds, bytes_read, landings, hand_over, promise, inbox, weights)
+    return Reply(credit, finds, bytes_read, landings, hand_over, promise, inbox, weights)
 
 
-def _commit(connection: Connection, lease: Lease, report: Report) -> None:
+def _commit(connection: Connection, lease: Lease, request: Request) -> None:
     # No row means a lost lease, or that this was committed just before the connection broke.
     row = connection.execute(
         """UPDATE workers SET syncs = %s, idle = %s, report = %s, promise = %s, synced = now()
            WHERE epoch = %s AND syncs < %s RETURNING credit""",
-        (lease.syncs, report.idle, Jsonb(report.about), report.promise, lease.epoch, lease.syncs),
+        (
+            lease.syncs,
+            request.idle,
+            Jsonb(request.about),
+            request.promise,
+            lease.epoch,
+            lease.syncs,
+        ),
     ).fetchone()
     if row is None:
         return
-    if consumed := [id for delivery in report.deliveries for id in delivery.consumed]:
+    if consumed := [id for delivery in request.deliveries for id in delivery.consumed]:
         connection.execute("DELETE FROM inbox WHERE id = ANY(%s)", [consumed])
-    for delivery in report.deliveries:
-        delivery.parcel.commit(connection, delivery.gained)
-    spent = sum(delivery.gained[0] for delivery in report.deliveries)
-    if report.max_pages is not None and (spent or row[0] != report.credit_wanted):
-        budget.draw(connection, lease.epoch, report.max_pages, spent, report.credit_wanted)
+    for delivery in request.deliveries:
+        delivery.staged.commit(connection, delivery.gained)
+    spent = sum(delivery.gained[0] for delivery in request.deliveries)
+    if request.max_pages is not None and (spent or row[0] != request.credit_wanted):
+        budget.draw(connection, lease.epoch, request.max_pages, spent, request.credit_wanted)

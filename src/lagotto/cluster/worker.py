@@ -8,16 +8,15 @@ import time
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 
-from lagotto.cluster.budget import Budget
+from lagotto.cluster.budget import WorkerLimits
 from lagotto.cluster.cache import Cache
-from lagotto.cluster.courier import Courier
-from lagotto.cluster.judging import JudgeSharing
+from lagotto.cluster.client import Client
+from lagotto.cluster.credentials import Credentials
 from lagotto.cluster.lease import Fenced, Lease
-from lagotto.cluster.packing import unpack
-from lagotto.cluster.parcels import Sender
+from lagotto.cluster.models import JudgeSharing
 from lagotto.cluster.partitions import Partitioner
-from lagotto.cluster.provisions import Provisions
-from lagotto.cluster.shared import JUDGE, PLAN, Address, Shared
+from lagotto.cluster.shared import JUDGE, PLAN, Address, Shared, unpack
+from lagotto.cluster.staging import Sender
 from lagotto.core.errors import ClusterError, FolderError
 from lagotto.core.settings import Settings
 from lagotto.engine.assembly import Parts, assemble, make_brief, make_learners, network_settings
@@ -39,7 +38,7 @@ class Task:
     settings: Settings = field(repr=False)
     tree: str = field(repr=False)
     parts: Parts
-    provisions: Provisions
+    credentials: Credentials
 
 
 class _Warnings(logging.Handler):
@@ -102,7 +101,7 @@ class _Worker:
             store.meta.set(key, value)
         if judge := self._shared.blob(JUDGE)[1]:
             store.set_blob("judge", judge)
-        settings = self._task.provisions.localise(store.settings(), store.path)
+        settings = self._task.credentials.localise(store.settings(), store.path)
         settings = dataclasses.replace(settings, warm_start=None, processes=1)
         store.meta.settings = settings.stored()
         return settings
@@ -115,14 +114,14 @@ class _Worker:
         )
         # A worker may freeze with connections half made, and wake when its hosts are another's.
         network = LiveNetwork(network_settings(settings), store.spool, may_send=lease.holds)
-        budget = Budget(settings, store.totals)
+        budget = WorkerLimits(settings, store.totals)
         parts = dataclasses.replace(task.parts, network=network, limits=budget, owns=sender.owns)
         with assemble(store, settings, parts) as engine:
-            courier = Courier(engine, lease, sender, budget, self._warnings.messages)
+            client = Client(engine, lease, sender, budget, self._warnings.messages)
             engine.extensions.append(judge := JudgeSharing(engine, self._shared, lease))
             try:
                 engine.run()
-                courier.flush()
+                client.flush()
             finally:
-                courier.shut_down()
+                client.shut_down()
             judge.share()

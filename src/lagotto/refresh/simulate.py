@@ -1,30 +1,19 @@
 """Trying revisit policies and budgets on a recorded or a made-up history of changes."""
 
-from __future__ import annotations
-
-import dataclasses
 import os
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from lagotto.core import options
 from lagotto.core.errors import UsageError
 from lagotto.core.options import checked, several
 from lagotto.core.plots import Panel, check_plot, draw
-from lagotto.core.textfiles import MAX_TEXT_FILE, decode_text, read_bytes
-from lagotto.core.units import parse_duration
-from lagotto.extract.compression import GZIP_MAGIC, decode_content
 from lagotto.refresh.budget import Budget, parse_budget, parse_intervals
 from lagotto.refresh.policies.policy import POLICIES, make_policy
 
-if TYPE_CHECKING:
-    from lagotto.refresh.trace import Trace
-
 SIGNALS = ("none", "sitemap", "just-now", "frozen", "last-modified")
-MOST_PAGES = 5_000_000
 _DAY = 86400
 
 
@@ -74,20 +63,20 @@ def simulate(
     longest = parse_intervals(several(max_interval), "max_interval")
     if plot:
         check_plot(Path(plot))
-    if trace == "poisson" and not os.path.exists(trace):
-        web = _poisson_web(pages, days, lifetime, random_seed)
-    else:
-        web = _read_trace(trace)
 
     from lagotto.refresh.policies.rounds import Terms, intervals
     from lagotto.refresh.simulator import replay
+    from lagotto.refresh.trace import poisson_web, read_trace
 
+    if trace == "poisson" and not os.path.exists(trace):
+        web = poisson_web(pages, days, lifetime, random_seed)
+    else:
+        web = read_trace(trace)
     terms = Terms(1.0, 1.0, intervals(shortest, web.urls, 0), intervals(longest, web.urls))
     results = [
-        Simulation(name, text, *dataclasses.astuple(score))
+        Simulation(name, text, *replay(web, make_policy(name), daily, signals, terms))
         for name in names
         for text, daily in budgets.items()
-        for score in [replay(web, make_policy(name), daily, signals, terms)]
     ]
     if plot:
         _plot(results, web.days, Path(plot))
@@ -101,33 +90,6 @@ def _daily(value: object) -> Budget:
             "--budget: a trace has no download times. Give pages, a share or a size.", "budget"
         )
     return Budget(budget.amount * _DAY / (budget.period or _DAY), budget.unit)
-
-
-def _read_trace(path: str | os.PathLike[str]) -> Trace:
-    from lagotto.refresh.trace import parse_trace
-
-    data, name = read_bytes(Path(path), "trace"), os.fspath(path)
-    if data.startswith(GZIP_MAGIC):
-        data, problem = decode_content(data, "gzip", MAX_TEXT_FILE)
-        if problem:
-            raise UsageError(f"The trace {name} cannot be unpacked: {problem}.")
-    if "\0" in (text := decode_text(data)):
-        raise UsageError(f"The trace {name} is not a text file. Save it as TSV or CSV.")
-    return parse_trace(text, name)
-
-
-def _poisson_web(pages: int, days: int, lifetime: str | float, seed: int) -> Trace:
-    import numpy as np
-
-    from lagotto.refresh.trace import MOST_DAYS, poisson_trace
-
-    pages, days = checked("pages", options.whole(1), pages), checked("days", options.whole(1), days)
-    seconds = checked("lifetime", parse_duration, lifetime)
-    if pages > MOST_PAGES or days > MOST_DAYS:
-        raise UsageError(f"A Poisson web has at most {MOST_PAGES:,} pages and {MOST_DAYS:,} days.")
-    seed = checked("random_seed", options.whole(0), seed)
-    spread = np.random.default_rng(seed).lognormal(size=pages)
-    return poisson_trace(spread * _DAY / max(seconds, 1e-3), days, seed)
 
 
 def _plot(results: Sequence[Simulation], days: int, path: Path) -> None:

@@ -5,7 +5,8 @@ to the next. A new page is fetched free when it appears, and a deleted one leave
 is measured from the exact time of each change.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,8 +18,7 @@ from lagotto.refresh.policies.rounds import Terms, choose
 from lagotto.refresh.trace import Trace
 
 
-@dataclass(frozen=True)
-class Score:
+class Score(NamedTuple):
     freshness: float
     age_days: float
     downloads: int

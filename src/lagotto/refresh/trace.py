@@ -2,20 +2,28 @@
 
 import io
 import math
+import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from lagotto.core import options
 from lagotto.core.errors import UsageError
+from lagotto.core.options import checked
 from lagotto.core.tables import delimiter_of, read_rows
+from lagotto.core.textfiles import MAX_TEXT_FILE, decode_text, read_bytes
+from lagotto.core.units import parse_duration
+from lagotto.extract.compression import GZIP_MAGIC, decode_content
 from lagotto.refresh.policies.arrays import DAY, Floats, Ints
 
 COLUMNS = ("path", "event", "unix_time")
 EVENTS = ("add", "change", "delete")
+MOST_PAGES = 5_000_000
 MOST_DAYS = 36_525
 MOST_EVENTS = 20_000_000
 USUAL_SIZE = 10_000
@@ -47,6 +55,27 @@ class _Event(NamedTuple):
     path: str
     kind: str
     size: float
+
+
+def read_trace(path: str | os.PathLike[str]) -> Trace:
+    data, name = read_bytes(Path(path), "trace"), os.fspath(path)
+    if data.startswith(GZIP_MAGIC):
+        data, problem = decode_content(data, "gzip", MAX_TEXT_FILE)
+        if problem:
+            raise UsageError(f"The trace {name} cannot be unpacked: {problem}.")
+    if "\0" in (text := decode_text(data)):
+        raise UsageError(f"The trace {name} is not a text file. Save it as TSV or CSV.")
+    return parse_trace(text, name)
+
+
+def poisson_web(pages: int, days: int, lifetime: str | float, seed: int) -> Trace:
+    pages, days = checked("pages", options.whole(1), pages), checked("days", options.whole(1), days)
+    seconds = checked("lifetime", parse_duration, lifetime)
+    if pages > MOST_PAGES or days > MOST_DAYS:
+        raise UsageError(f"A Poisson web has at most {MOST_PAGES:,} pages and {MOST_DAYS:,} days.")
+    seed = checked("random_seed", options.whole(0), seed)
+    spread = np.random.default_rng(seed).lognormal(size=pages)
+    return poisson_trace(spread * DAY / max(seconds, 1e-3), days, seed)
 
 
 def parse_trace(text: str, name: str) -> Trace:

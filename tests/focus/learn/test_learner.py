@@ -143,7 +143,7 @@ def test_any_url_with_no_note_or_a_foreign_one_is_scored_and_explained(url, note
 
 
 def test_the_trail_keeps_only_the_latest_pages(monkeypatch):
-    monkeypatch.setattr(trail, "_LENGTH", 50)
+    monkeypatch.setattr(trail.Trail, "LIMIT", 50)
     assert len(Walk().learn_that_music_pays().learner.state()["trail"]) == 50
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from lagotto.refresh.policies import estimates, formulas
-from lagotto.refresh.policies.knapsack import best_first, divisible_shares, pack
+from lagotto.refresh.policies.rounds import best_first, divisible_shares, pack
 
 RATES = np.arange(1.0, 6)
 

@@ -2,15 +2,14 @@
 
 from lagotto.core import plugins
 from lagotto.core.protocols import Brief, Judge
-from lagotto.focus.judges.either import EitherJudge
-from lagotto.focus.judges.hunt import HuntJudge
+from lagotto.focus.judges.hunt import EitherJudge, HuntJudge
 
 
 def make_judge(brief: Brief) -> Judge:
     """The judge for all that the settings ask to find. Whatever one part wants is wanted."""
     judge = _page_judge(brief)
     if brief.settings.hunts:
-        judge = EitherJudge(HuntJudge(brief), judge) if judge else HuntJudge(brief)
+        judge = EitherJudge(brief, judge) if judge else HuntJudge(brief)
     if brief.categories:
         from lagotto.focus.judges.categories import CategoryJudge
 
@@ -21,10 +20,8 @@ def make_judge(brief: Brief) -> Judge:
 def _page_judge(brief: Brief) -> Judge | None:
     settings = brief.settings
     if settings.judge:
-        plug_in: Judge = plugins.build(
-            plugins.load("judges", settings.judge, {}, "judge"), Judge, brief
-        )
-        return plug_in
+        maker: type[Judge] = plugins.load("judges", settings.judge, {}, "judge")
+        return plugins.build(maker, Judge, brief)
     if settings.topic or settings.like:
         from lagotto.focus.judges.topic import TopicJudge
 

@@ -53,7 +53,7 @@ class CategoryJudge(Judge):
         if revised is None:
             return None
         return [
-            _either(_verdict(_unpack(part[0])), other)
+            _either(_verdict(sorting_in(part[0])), other)
             for part, other in zip(parts, revised, strict=True)
         ]
 
@@ -78,12 +78,8 @@ class CategoryJudge(Judge):
 
 def sorting_in(summary: bytes) -> Sorting:
     """The assignments, with scores and evidence, in the summary of this judge's verdict."""
-    return _unpack(summary.partition(b"\n")[0])
-
-
-def _unpack(packed: bytes) -> Sorting:
     try:
-        categories, nearness = orjson.loads(packed)
+        categories, nearness = orjson.loads(summary.partition(b"\n")[0])
         return Sorting(tuple(Assignment(*fields) for fields in categories), float(nearness))
     except (ValueError, TypeError):  # The page was judged before the crawl had a tree.
         return Sorting((), 0.0)

@@ -4,10 +4,7 @@ This is pseudo-relevance feedback (Rocchio, 1971): a description names few of a 
 and the pages that match it beyond doubt supply the rest.
 """
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
 from lagotto.focus.judges.sketch import Vector
 from lagotto.focus.judges.terms import TERMS, Spellings, Terms
@@ -26,9 +23,6 @@ class Contrast:
         self.pages = np.zeros(2)
         # The weight and the sum of each side's leanings, taken before the page was learned.
         self.gauge = np.zeros((2, 2))
-
-    def arrays(self) -> dict[str, NDArray[Any]]:
-        return {"sums": self.sums, "pages": self.pages, "gauge": self.gauge}
 
     def opinion(self, leaning: float) -> float:
         """About 1 for a typical wanted page and -1 for a typical other, once both are known."""
@@ -90,7 +84,5 @@ class WordContrast(Contrast):
     def rarity(self, terms: Terms) -> Vector:
         """Inverse document frequency among the unwanted pages, from 0 to 1."""
         pages = float(self.pages[0]) + 2
-        rarity: Vector = np.log(pages / (np.abs(self.sums[0].take(terms)) + 1)) / float(
-            np.log(pages)
-        )
-        return rarity
+        rarity: Vector = np.log(pages / (np.abs(self.sums[0].take(terms)) + 1))
+        return rarity / float(np.log(pages))

@@ -75,5 +75,4 @@ def _facets(text: str, model: Embedder) -> Vector:
     parts = [part for part in map(str.strip, _LIST.split(text)) if part][:_MOST_PARTS] or [text]
     vectors = model.embed([*(wording.format(text) for wording in _WORDINGS), *parts], 256)
     mix = np.array(list(_WORDINGS.values()), np.float32)
-    facets: Vector = mix @ vectors[: len(mix)] + _PART * vectors[len(mix) :]
-    return facets
+    return mix @ vectors[: len(mix)] + _PART * vectors[len(mix) :]

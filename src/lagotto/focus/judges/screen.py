@@ -1,9 +1,6 @@
 """Guesses from a page's words what the embedding model would say, at a hundredth of its cost."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
 from lagotto.focus.judges.terms import TERMS, Terms
 
@@ -20,32 +17,29 @@ class Screen:
     """A linear model, trained by normalised least mean squares on the pages that were embedded."""
 
     def __init__(self) -> None:
-        self._weights = np.zeros(TERMS, np.float32)
-        self._progress = np.zeros(3)  # Lessons, mean squared error, mean likeness.
+        self.weights = np.zeros(TERMS, np.float32)
+        self.progress = np.zeros(3)  # Lessons, mean squared error, mean likeness.
         self._skipped = 0
 
-    def arrays(self) -> dict[str, NDArray[Any]]:
-        return {"weights": self._weights, "progress": self._progress}
-
     def guess(self, terms: Terms) -> float:
-        return float(self._progress[2] + self._weights[terms].sum() / (len(terms) + 10))
+        return float(self.progress[2] + self.weights[terms].sum() / (len(terms) + 10))
 
     def settles(self, terms: Terms, margin: float) -> bool:
         """Whether a guess this far from the decision may stand. Some are checked regardless."""
-        lessons, variance, _ = self._progress.tolist()
+        lessons, variance, _ = self.progress.tolist()
         if lessons < _APPRENTICESHIP or margin**2 < _SURE**2 * variance:
             return False
-        if np.count_nonzero(self._weights[terms]) < _FAMILIAR * len(terms):
+        if np.count_nonzero(self.weights[terms]) < _FAMILIAR * len(terms):
             return False
         self._skipped += 1
         return self._skipped % _AUDIT_EVERY > 0
 
     def learn(self, terms: Terms, likeness: float) -> None:
         error = likeness - self.guess(terms)
-        self._weights[terms] += _RATE * error
-        lessons = self._progress[0] + 1
-        self._progress += 1, (error**2 - self._progress[1]) / min(lessons, 50), 0.02 * error
+        self.weights[terms] += _RATE * error
+        lessons = self.progress[0] + 1
+        self.progress += 1, (error**2 - self.progress[1]) / min(lessons, 50), 0.02 * error
 
     def doubt(self) -> None:
         """What is wanted has changed, so the guesses must prove themselves again."""
-        self._progress[0] = min(self._progress[0], _APPRENTICESHIP * 2 // 3)
+        self.progress[0] = min(self.progress[0], _APPRENTICESHIP * 2 // 3)

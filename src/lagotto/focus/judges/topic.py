@@ -14,7 +14,7 @@ import numpy as np
 from lagotto.core.protocols import Arrays, Brief, Judge
 from lagotto.core.records import Document, Verdict
 from lagotto.core.urls import url_id
-from lagotto.focus.arrays import Part, gather, restore
+from lagotto.focus.arrays import gather, restore
 from lagotto.focus.judges.compass import Direction
 from lagotto.focus.judges.contrast import MeaningContrast, WordContrast
 from lagotto.focus.judges.description import Description
@@ -125,9 +125,9 @@ class TopicJudge(Judge):
         wanted = state["example_wanted"].tolist()
         self._take([Example(s, w) for s, w in zip(sketches, wanted, strict=False) if s])
 
-    def _parts(self, with_model: bool) -> dict[str, Part]:
-        of_model: dict[str, Part] = {"meaning": self._meaning, "screen": self._screen}
-        return {"words": self._words, **(of_model if with_model else {})}
+    def _parts(self, with_model: bool) -> dict[str, object]:
+        of_model = {"meaning": self._meaning, "screen": self._screen} if with_model else {}
+        return {"words": self._words, **of_model}
 
     def _sketch(self, url: str, opening: Opening) -> Sketch:
         mention = self._description.mention(opening, self._words)

@@ -29,9 +29,6 @@ class Address:
         """The host and the first `depth` folders, or all of them."""
         return f"{self.host}/{'/'.join(self.folders[:depth])}"
 
-    def folder_name(self) -> str:
-        return self.folders[-1].lower() if self.folders else ""
-
     def title(self) -> str:
         """The last part of the URL that says something, as words."""
         name = self.name if self.name not in ("", "index") else "".join(self.folders[-1:])

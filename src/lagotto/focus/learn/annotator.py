@@ -139,9 +139,8 @@ class Annotator:
         names = model.names_for(vectors)
         chosen = [ids[row] for row in rows]
         names.keep(chosen, vectors)
-        notes["facts"][rows, n.GUESS] = n.hundredths(
-            names.guess(chosen, np.zeros(len(rows), np.float32))
-        )
+        guesses = names.guess(chosen, np.zeros(len(rows), np.float32))
+        notes["facts"][rows, n.GUESS] = n.hundredths(guesses)
         if goal.ideals is not None:
             likeness = vectors @ goal.ideals.T
             notes["facts"][rows, n.LIKENESS] = n.hundredths(likeness.max(1))

@@ -3,10 +3,8 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from lagotto.focus.learn import notes as n
 from lagotto.focus.learn.ranker import Floats
@@ -27,14 +25,11 @@ class Branches:
             " ".join([each.name, each.description, *each.keywords]).strip() for each in tree
         ]
         self._numbers = {path: number for number, path in enumerate(self.paths, 1)}
-        self._finds = np.zeros(len(self.paths) + 1, np.float32)
-        self._dull = np.zeros(())
-        self._lists = np.zeros((_LISTS, 2), np.uint32)
+        self.finds = np.zeros(len(self.paths) + 1, np.float32)
+        self.dull = np.zeros(())
+        self.lists = np.zeros((_LISTS, 2), np.uint32)
         """Lists of links that have led to a find: each one's key, and the branch of its last."""
         self._shares = np.array([1, *_fair_shares(tree)], np.float32)
-
-    def arrays(self) -> dict[str, NDArray[Any]]:
-        return {"finds": self._finds, "dull": self._dull, "lists": self._lists}
 
     def of(self, categories: Sequence[str]) -> int:
         return next((self._numbers[path] for path in categories if path in self._numbers), 0)
@@ -42,10 +37,10 @@ class Branches:
     def fetched(self, note: n.Notes, branch: int) -> None:
         if branch:
             key = note["groups"][n.SIBLINGS]
-            self._lists[key % _LISTS] = key, branch
-            self._finds[branch] += 1
-        elif self._finds.any():
-            self._dull += 1
+            self.lists[key % _LISTS] = key, branch
+            self.finds[branch] += 1
+        elif self.finds.any():
+            self.dull += 1
 
     def crowding(self, notes: n.Notes) -> Floats:
         """What to take off the log-odds of links into branches that have had over their share.
@@ -54,15 +49,14 @@ class Branches:
         find nothing, the less it can be, since a branch may not be there to find.
         """
         keys = notes["groups"][:, n.SIBLINGS]
-        known, of_list = self._lists[keys % _LISTS].T
+        known, of_list = self.lists[keys % _LISTS].T
         branches = np.where(notes["branch"], notes["branch"], of_list * (known == keys))
-        branches = np.where(branches < len(self._finds), branches, 0)
-        total = float(self._finds.sum())
-        excess = (self._finds[branches] - self._shares[branches] * total) / math.sqrt(total + 4)
-        hope = math.exp(-float(self._dull) / (total + _PATIENCE))
+        branches = np.where(branches < len(self.finds), branches, 0)
+        total = float(self.finds.sum())
+        excess = (self.finds[branches] - self._shares[branches] * total) / math.sqrt(total + 4)
+        hope = math.exp(-float(self.dull) / (total + _PATIENCE))
         cap = _LEAST_CAP + hope * (_MOST_CAP - _LEAST_CAP)
-        crowding: Floats = np.clip(_PRESSURE * excess, 0, cap)
-        return crowding
+        return np.clip(_PRESSURE * excess, 0, cap)
 
 
 def _fair_shares(tree: Tree) -> list[float]:

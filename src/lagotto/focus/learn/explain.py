@@ -29,11 +29,10 @@ class Places:
 
 def evidence(model: LinkModel, places: Places) -> list[str]:
     terms, folders = model.spellings.known(), list(places.folders)
+    words = model.spellings.spell(terms.tolist())
     names = sorted({folder.rpartition("/")[2].lower() for folder in folders} - {""})
     found = {
-        "Link words that pay": _best(
-            model, n.word_keys(terms), model.spellings.spell(terms.tolist())
-        ),
+        "Link words that pay": _best(model, n.word_keys(terms), words),
         "Folder names that pay": _best(model, n.folder_name_keys(names), names),
         "Richest folders": _best(model, np.array([*map(n.key, folders)], np.uint32), folders)[:3],
         "Best signs of a good link": _best_signals(model),
@@ -73,6 +72,5 @@ def _best_signals(model: LinkModel) -> list[str]:
         return []
     themes = by_theme(cases[:, :-2] * model.ranker.weights)
     sway = {theme.good: float(sums.std()) for theme, sums in themes.items()}
-    return [
-        text for text in sorted(sway, key=lambda text: -sway[text])[:3] if sway[text] > _NOTABLE
-    ]
+    strongest = sorted(sway, key=lambda text: -sway[text])[:3]
+    return [text for text in strongest if sway[text] > _NOTABLE]

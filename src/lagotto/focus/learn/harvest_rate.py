@@ -17,28 +17,25 @@ class HarvestRate:
     def __init__(self, floor: float) -> None:
         """A group that is new is taken to yield at least `floor`, so that it gets its chance."""
         self._floor = floor
-        self._figures = np.array([0, floor, 0, floor, 0])
-
-    def arrays(self) -> dict[str, NDArray[Any]]:
-        return {"figures": self._figures}
+        self.figures = np.array([0, floor, 0, floor, 0])
 
     @property
     def mean(self) -> float:
         """The mean worth of the latest fetches."""
-        return float(self._figures[_MEAN])
+        return float(self.figures[_MEAN])
 
     @property
     def usual(self) -> float:
-        return float(self._figures[_USUAL])
+        return float(self.figures[_USUAL])
 
     @property
     def heat(self) -> float:
         """0 while the crawl is searching for its subject, and 1 while it is gathering."""
-        return float(self._figures[_HEAT])
+        return float(self.figures[_HEAT])
 
     def count(self, worth: float, weight: float) -> None:
         """Record a fetch. With no weight, `worth` is what an earlier one has gained."""
-        figures = self._figures
+        figures = self.figures
         figures[_FETCHES] += weight
         surplus = weight * (worth - self.mean) if weight else worth
         figures[_MEAN] += surplus / min(figures[_FETCHES] + 3, _LONG)
@@ -47,9 +44,9 @@ class HarvestRate:
 
     def take_mean(self, figures: NDArray[Any]) -> None:
         """Measure yields by the mean in another's figures."""
-        self._figures[_MEAN] = figures[_MEAN]
+        self.figures[_MEAN] = figures[_MEAN]
         self.settle()
 
     def settle(self) -> None:
-        self._figures[_USUAL] = max(self.mean, self._floor)
-        self._figures[_HEAT] = min(1.0, self._figures[_FINDS] / _HOT)
+        self.figures[_USUAL] = max(self.mean, self._floor)
+        self.figures[_HEAT] = min(1.0, self.figures[_FINDS] / _HOT)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lagotto.core.protocols import Arrays
-from lagotto.focus.arrays import Part, gather, restore
+from lagotto.focus.arrays import gather, restore
 from lagotto.focus.judges.contrast import WordContrast
 from lagotto.focus.judges.terms import Spellings
 from lagotto.focus.learn import notes as n
@@ -46,7 +46,7 @@ class LinkModel:
         return rows
 
     def score(self, notes: n.Notes, ids: list[int]) -> Floats:
-        log_odds = self.ranker.log_odds(self.signals(notes, ids))
+        log_odds = self.signals(notes, ids) @ self.ranker.weights
         if not self.goal.has_subject:
             log_odds -= self.variety.weariness(notes)
         scores = logistic(log_odds)
@@ -116,8 +116,8 @@ class LinkModel:
         self.ranker.weights[:] = self.ranker.prior
         self.led = True
 
-    def _parts(self) -> dict[str, Part]:
-        parts: dict[str, Part] = {
+    def _parts(self) -> dict[str, object]:
+        parts = {
             _HARVEST_RATE: self.harvest_rate,
             "ranker": self.ranker,
             "variety": self.variety,

@@ -46,26 +46,16 @@ class Names:
         self._vectors = np.zeros((_CACHED, width), np.int8)
         self._owners = [0] * _CACHED
         self._next = 0
-        self._weights = np.zeros(width, np.float32)
-        self._spread = np.eye(width, dtype=np.float32)
-        self._sums = np.zeros((2, width), np.float32)
-        self._counts = np.zeros(4)
-        self._direction = np.zeros(width, np.float32)
-        self._offset = np.zeros((), np.float32)
-
-    def arrays(self) -> dict[str, NDArray[Any]]:
-        return {
-            "weights": self._weights,
-            "spread": self._spread,
-            "sums": self._sums,
-            "counts": self._counts,
-            "direction": self._direction,
-            "offset": self._offset,
-        }
+        self.weights = np.zeros(width, np.float32)
+        self.spread = np.eye(width, dtype=np.float32)
+        self.sums = np.zeros((2, width), np.float32)
+        self.counts = np.zeros(4)
+        self.direction = np.zeros(width, np.float32)
+        self.offset = np.zeros((), np.float32)
 
     def keep(self, ids: Sequence[int], vectors: Floats) -> None:
-        self._sums[_SEEN] += vectors.sum(0)
-        self._counts[_SEEN] += len(vectors)
+        self.sums[_SEEN] += vectors.sum(0)
+        self.counts[_SEEN] += len(vectors)
         self._cache(ids, np.clip(np.rint(vectors * _SCALE), -127, 127))
 
     def take(self, link: int) -> Floats | None:
@@ -75,19 +65,19 @@ class Names:
 
     def like(self, vector: Floats, weight: float) -> None:
         """Add a name to those of wanted pages, or with a weight below zero set it against them."""
-        self._sums[_LIKED] += weight * vector
-        self._counts[[_LIKED, _JUDGED]] += weight, abs(weight)
+        self.sums[_LIKED] += weight * vector
+        self.counts[[_LIKED, _JUDGED]] += weight, abs(weight)
 
     def learn(self, vector: Floats, surplus: float, weight: float = 1.0) -> None:
         """Ridge regression by recursive least squares, on a link's worth over the usual one."""
-        error = surplus - vector @ self._weights
-        if abs(error) < _UNSURPRISING and self._counts[_LESSONS] > _KEEN_LESSONS:
+        error = surplus - vector @ self.weights
+        if abs(error) < _UNSURPRISING and self.counts[_LESSONS] > _KEEN_LESSONS:
             return
-        self._counts[_LESSONS] += 1
-        spread = self._spread @ vector
+        self.counts[_LESSONS] += 1
+        spread = self.spread @ vector
         gain = spread / (1 / weight + vector @ spread)
-        self._weights += gain * error
-        self._spread -= np.outer(gain, spread)
+        self.weights += gain * error
+        self.spread -= np.outer(gain, spread)
 
     def refresh(self, heat: float, topic: Floats | None, wanted_pages: Floats | None) -> None:
         """Aim at what has paid.
@@ -95,23 +85,23 @@ class Names:
         General names lie near the mean of all names, and so seem close to any topic. They name
         the hubs that a searching crawl needs, but seldom the pages that it then gathers.
         """
-        seen, liked, judged, _ = self._counts.tolist()
-        usual = self._sums[_SEEN] / (seen + 1)
-        direction = _REGRESSION * self._weights
-        direction += _WANTED_NAMES * (self._sums[_LIKED] - liked * usual) / (judged + 1)
+        seen, liked, judged, _ = self.counts.tolist()
+        usual = self.sums[_SEEN] / (seen + 1)
+        direction = _REGRESSION * self.weights
+        direction += _WANTED_NAMES * (self.sums[_LIKED] - liked * usual) / (judged + 1)
         direction += (_GENERAL * (1 - heat) - _SPECIFIC * heat) * usual
         if topic is not None:
             direction += _TOPIC * (1 - heat) * topic
         if wanted_pages is not None:
             direction += _WANTED_PAGES * wanted_pages
-        self._direction[:], self._offset[...] = direction, direction @ usual
+        self.direction[:], self.offset[...] = direction, direction @ usual
 
     def guess(self, ids: Sequence[int], otherwise: Floats) -> Floats:
         """How far each link's name lies that way. The average name gets 0."""
         rows = np.array([self.rows.get(link, -1) for link in ids], np.intp)
         guesses, cached = otherwise.copy(), rows >= 0
-        along = self._vectors[rows[cached]].astype(np.float32) @ self._direction
-        guesses[cached] = along / _SCALE - self._offset
+        along = self._vectors[rows[cached]].astype(np.float32) @ self.direction
+        guesses[cached] = along / _SCALE - self.offset
         return guesses
 
     def state(self) -> dict[str, NDArray[Any]]:

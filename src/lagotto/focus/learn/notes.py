@@ -85,13 +85,11 @@ def _kind(text: str) -> int:
 
 
 def _kind_keys(kinds: NDArray[np.uint16]) -> Keys:
-    keys: Keys = ((kinds + _KIND_RANGES) * _SCATTER + 1) * (kinds > 0)
-    return keys
+    return ((kinds + _KIND_RANGES) * _SCATTER + 1) * (kinds > 0)
 
 
 def word_keys(words: NDArray[np.uint16]) -> Keys:
-    keys: Keys = words * _SCATTER + (words > 0)
-    return keys
+    return words * _SCATTER + (words > 0)
 
 
 def keys_of(notes: Notes) -> Keys:
@@ -111,7 +109,7 @@ def _groups(
         key(f"siblings {origin.id} {link.tag_path} {way}"),
         origin.run(position),
         key(f"from {origin.address.folder()} {way == 'out'}"),
-        _kind(address.folder_name()),
+        _kind(address.folders[-1].lower() if address.folders else ""),
         _kind(address.shape()),
         _kind(link.tag_path or "body"),
         _kind(f"{way} {origin.rich}"),

@@ -46,11 +46,9 @@ class Rescoring:
             self._credit = 0
             self._host_credit.clear()
             return Stale(everything=True)
-        if (
-            host
-            and self._host_credit.get(host, 0) >= self._queued[host]
-            and not self._alone(host, in_memory)
-        ):
+        queued = self._queued[host]
+        alone = queued > max(_STEADY, 0.8 * in_memory)
+        if host and self._host_credit.get(host, 0) >= queued and not alone:
             self._host_credit[host] = 0
             self._asked = host
             return Stale([host])
@@ -60,9 +58,6 @@ class Rescoring:
         """Learn how many links the host that was asked for had: an earlier run may have added."""
         if host := self._asked:
             self._queued[host], self._asked = max(self._queued[host], links), ""
-
-    def _alone(self, host: str, in_memory: int) -> bool:
-        return self._queued[host] > max(_STEADY, 0.8 * in_memory)
 
 
 class Waiting(Enum):

@@ -1,7 +1,5 @@
 """Weighs the signals of a link against each other, by logistic regression."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -18,14 +16,11 @@ class Ranker:
         self.prior, self.weights, self._stiffness = prior.copy(), prior.copy(), stiffness
         self.cases = np.zeros((MEMORY, len(prior) + 2), np.float32)
         """A ring of fetches: the signals that each had, then its worth and its weight."""
-        self._count = np.zeros((), np.int64)
-
-    def arrays(self) -> dict[str, NDArray[Any]]:
-        return {"prior": self.prior, "weights": self.weights, "cases": self.cases, "n": self._count}
+        self.n = np.zeros((), np.int64)
 
     @property
     def count(self) -> int:
-        return int(self._count)
+        return int(self.n)
 
     def lean_on(self, weights: Floats) -> None:
         """Take another ranker's weights as the prior."""
@@ -34,15 +29,12 @@ class Ranker:
             if not self.count:
                 self.weights[:] = weights
 
-    def log_odds(self, signals: Floats) -> Floats:
-        return signals @ self.weights
-
     def remember(self, signals: Floats, worth: float, weight: float) -> int:
         """Keep a fetch for the next fit, and return its number."""
         number = self.count
         case = self.cases[number % MEMORY]
         case[:-2], case[-2:] = signals, (worth, weight)
-        self._count += 1
+        self.n += 1
         return number
 
     def correct(self, number: int, worth: float) -> None:
@@ -54,7 +46,7 @@ class Ranker:
         cases = self.cases[: self.count]
         signals, worth, weight = cases[:, :-2], cases[:, -2], cases[:, -1]
         for _ in range(_STEPS):
-            chance = logistic(self.log_odds(signals))
+            chance = logistic(signals @ self.weights)
             slope = signals.T @ (weight * (chance - worth))
             slope += self._stiffness * (self.weights - self.prior)
             curve = (signals.T * (weight * chance * (1 - chance))) @ signals

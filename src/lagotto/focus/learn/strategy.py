@@ -92,9 +92,8 @@ class Learn(Strategy):
         self._count(n.keys_of(note), reward, _LABEL)
         model.words.add(opening_of(visit.document).terms, reward > 0.5, _LABEL)
         if self._goal.model:
-            title = embed_names(
-                self._goal.model, [visit.document.title or Address(visit.url).title()]
-            )
+            name = visit.document.title or Address(visit.url).title()
+            title = embed_names(self._goal.model, [name])
             names = model.names_for(title)
             names.learn(title[0], 2 * reward - 1, _LABEL)
             names.like(title[0], _LABEL * (2 * reward - 1))
@@ -165,7 +164,7 @@ class Learn(Strategy):
         entry = TrailEntry(
             note.tobytes(), candidate.parent or 0, case, relevance, files, reward, reward
         )
-        self._trail.add(visit.id, entry)
+        self._trail[visit.id] = entry
         self._pass_back(entry, reward)
         return reward
 
@@ -185,9 +184,8 @@ class Learn(Strategy):
                 self._outbox.add_words(terms, wanted, weight)
             if wanted:
                 self._places.add(visit.url)
-                self._model.spellings.note(
-                    f"{visit.document.title[:200]} {Address(visit.url).title()}"
-                )
+                titles = f"{visit.document.title[:200]} {Address(visit.url).title()}"
+                self._model.spellings.note(titles)
         return leaning + _ASKED_IN_PAGE * min(1.0, float(self._goal.asked[opening.terms].sum()))
 
     def _confirm(self, visit: Visit) -> None:
@@ -203,8 +201,9 @@ class Learn(Strategy):
 
     def _pass_back(self, entry: TrailEntry, gain: float) -> None:
         """Share what a page has gained in worth with the pages on the path to it."""
-        for earlier in self._trail.path_back(entry, _STEPS_BACK):
-            if abs(gain) < _LEAST_GAIN:
+        for _ in range(_STEPS_BACK):
+            earlier = self._trail.get(entry.parent)
+            if earlier is None or abs(gain) < _LEAST_GAIN:
                 return
             discount = _DISCOUNT if earlier.site == entry.site else _DISCOUNT_ABROAD
             earlier.beyond = max(0.0, earlier.beyond + discount * gain)

@@ -1,7 +1,5 @@
 """The latest pages fetched, and the paths between them, along which reward flows back."""
 
-from collections import OrderedDict
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lagotto.focus.learn.notes import NOTE, Keys, keys_of
+from lagotto.focus.strategies.parts.memory import Recent
 
-_LENGTH = 20_000
 _STORED = np.dtype(
     [
         ("id", "<i8"),
@@ -51,19 +49,7 @@ class TrailEntry:
         return self.note[:4]
 
 
-class Trail(OrderedDict[int, TrailEntry]):
-    def add(self, page: int, entry: TrailEntry) -> None:
-        self[page] = entry
-        if len(self) > _LENGTH:
-            self.popitem(last=False)
-
-    def path_back(self, entry: TrailEntry, most: int) -> Iterator[TrailEntry]:
-        for _ in range(most):
-            if (parent := self.get(entry.parent)) is None:
-                return
-            yield parent
-            entry = parent
-
+class Trail(Recent[TrailEntry]):
     def state(self) -> NDArray[Any]:
         rows = [
             (page, s.note, s.parent, s.case, s.relevance, s.files, s.reward, s.worth, s.beyond)

@@ -23,31 +23,28 @@ class Variety:
     """
 
     def __init__(self) -> None:
-        self._recent = np.zeros((2, _SHAPES), np.float32)
+        self.recent = np.zeros((2, _SHAPES), np.float32)
         """The fetches of each shape, and the new links, since the last find."""
-        self._dry = np.zeros((), np.int64)
-
-    def arrays(self) -> dict[str, NDArray[Any]]:
-        return {"recent": self._recent, "dry": self._dry}
+        self.dry = np.zeros((), np.int64)
 
     def offered(self, notes: n.Notes) -> None:
-        np.add.at(self._recent[1], _shapes(notes), 1)
+        np.add.at(self.recent[1], _shapes(notes), 1)
 
     def fetched(self, note: n.Notes, found: bool) -> None:
         if found:
-            self._recent[:], self._dry[...] = 0, 0
+            self.recent[:], self.dry[...] = 0, 0
             return
-        self._recent[0, _shapes(note)] += 1
-        self._dry += 1
-        if not self._dry % _HALF_LIFE:
-            self._recent /= 2
+        self.recent[0, _shapes(note)] += 1
+        self.dry += 1
+        if not self.dry % _HALF_LIFE:
+            self.recent /= 2
 
     def weariness(self, notes: n.Notes) -> Floats | float:
         """What to take off each link's log-odds."""
-        dryness = min(1.0, (int(self._dry) - _DRY_FROM) / (_DRY_AFTER - _DRY_FROM))
+        dryness = min(1.0, (int(self.dry) - _DRY_FROM) / (_DRY_AFTER - _DRY_FROM))
         if dryness <= 0:
             return 0.0
-        fetches, links = self._recent[:, _shapes(notes)]
+        fetches, links = self.recent[:, _shapes(notes)]
         weariness: Floats = _PRESSURE * dryness * np.log1p(fetches / (5 + np.sqrt(links)))
         return weariness
 

@@ -12,8 +12,5 @@ class Backlinks(Blind):
         for candidate in {sighting.candidate for sighting in sightings}:
             notes.write(candidate, notes.numbers(candidate, 1)[0] + 1)
 
-    def score(self, candidates: Sequence[Candidate]) -> Sequence[float]:
-        return [notes.numbers(candidate, 1)[0] for candidate in candidates]
-
     def explain(self, candidate: Candidate) -> list[str]:
         return [f"fetched pages that link to it: {notes.numbers(candidate, 1)[0]:.0f}"]

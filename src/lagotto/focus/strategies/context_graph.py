@@ -51,7 +51,8 @@ class ContextGraph(Focused):
         if terms:
             for bayes in self._within:
                 bayes.learn(terms, 0)
-        nearest = self._connect(visit)
+        linked = (self._pages.get(url_id(link.url)) for link in document.links)
+        nearest = min((other.layer for other in linked if other), default=LAYERS)
         self._lift(page, 0 if is_find(visit, sightings) else nearest + 1)
         chance = (sum(chances[: page.layer]) + LAYERS - page.layer) / LAYERS
         score = (1 - TIE_BREAK) * chance + TIE_BREAK * relevance(visit, sightings)
@@ -67,11 +68,6 @@ class ContextGraph(Focused):
         backlinks = self._pages[candidate.id].backlinks
         if len(backlinks) < MAX_BACKLINKS:
             backlinks.append(source)
-
-    def _connect(self, visit: Visit) -> int:
-        """The nearest layer among the fetched pages that this one links to."""
-        linked = (self._pages.get(url_id(link.url)) for link in visit.document.links)
-        return min((page.layer for page in linked if page), default=LAYERS)
 
     def _lift(self, start: Page, start_layer: int) -> None:
         """Move a page to a nearer layer, and with it the pages that lead to it."""

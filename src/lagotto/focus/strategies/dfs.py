@@ -16,8 +16,5 @@ class DepthFirst(Blind):
         for candidate, mirror in zip(new, reversed(new), strict=True):
             notes.write(candidate, mirror.order)
 
-    def score(self, candidates: Sequence[Candidate]) -> Sequence[float]:
-        return [notes.numbers(candidate, 1)[0] for candidate in candidates]
-
     def explain(self, candidate: Candidate) -> list[str]:
         return [f"it was link number {candidate.order}, and the newest page's links go first"]

@@ -44,9 +44,8 @@ class QLearning(Focused):
     def observe(self, visit: Visit, sightings: Sequence[Sighting]) -> None:
         links = [sighting for sighting in sightings if not sighting.target]
         future = self._note(links)
-        transition = Transition(
-            notes.words(visit.candidate), relevance(visit, sightings), visit.candidate.parent
-        )
+        reward = relevance(visit, sightings)
+        transition = Transition(notes.words(visit.candidate), reward, visit.candidate.parent)
         self._transitions[visit.id] = transition
         # Replaying the path backwards carries a find to the links before it at once.
         for _ in range(STEPS_BACK if is_find(visit, sightings) else 1):

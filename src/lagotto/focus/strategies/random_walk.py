@@ -33,9 +33,6 @@ class RandomWalk(Blind):
         if sightings and random.random() >= JUMP:
             notes.write(random.choice(sightings).candidate, NEXT_STEP)
 
-    def score(self, candidates: Sequence[Candidate]) -> Sequence[float]:
-        return [notes.numbers(candidate, 1)[0] for candidate in candidates]
-
     def explain(self, candidate: Candidate) -> list[str]:
         stepped = notes.numbers(candidate, 1)[0] == NEXT_STEP
         return ["the walk chose it at random" if stepped else "only a random jump leads to it"]

@@ -77,8 +77,7 @@ class Bursts(Stored):
             self._update(rows[:, part], exposed[part], visits.changed[part], known)
             start, step = start + step, min(2 * step, 1024)
         self.carried[visits.pages] = 0
-        hazards: Floats = carried + sum((self.hazard[row] * exposed).sum(1) for row in rows)
-        return hazards
+        return carried + sum((self.hazard[row] * exposed).sum(1) for row in rows)
 
     def _update(self, rows: Ints, exposed: Flags, changed: Flags, known: Floats) -> None:
         total = (known + (self.hazard[rows] * exposed).sum((0, 2))).astype(np.float32)

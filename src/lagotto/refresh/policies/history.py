@@ -91,8 +91,7 @@ class History(Stored):
         claimed, before = self.claimed[pages, source], self.claimed_before[pages, source]
         # Where there is an earlier claim, that it moved is enough: it may be a bare date, or the
         # time of an edit that was published later.
-        flagged: Flags = claimed > np.where(np.isnan(before), self.visited[pages], before)
-        return flagged
+        return claimed > np.where(np.isnan(before), self.visited[pages], before)
 
     def restlessness(self) -> Floats:
         """A factor on the rate of pages that have changed at every visit for long.

@@ -108,5 +108,4 @@ def _factors(changes: Floats, expected: Floats) -> Floats:
     excess = weights @ ((changes - expected) ** 2 - expected)
     variance = (excess + SPREAD_WEIGHT * SPREAD) / (weights @ expected**2 + SPREAD_WEIGHT)
     k = 1 / np.clip(variance, 0.1, 2)
-    factors: Floats = (changes + k) / (expected + k)
-    return factors
+    return (changes + k) / (expected + k)

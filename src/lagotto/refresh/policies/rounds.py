@@ -1,4 +1,4 @@
-"""Choosing a round: a policy's values, within the intervals and the budget."""
+"""Choosing a round, as a knapsack: each visit has a value and a cost, within a budget."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -8,9 +8,9 @@ import numpy as np
 from lagotto.core.patterns import compile_pattern
 from lagotto.refresh.policies.arrays import DAY, Floats, Ints
 from lagotto.refresh.policies.history import History
-from lagotto.refresh.policies.knapsack import best_first, pack
 from lagotto.refresh.policies.policy import Policy
 
+REFILLS = 8
 LONGEST_SWEEPS = 10
 """No page is given up for longer than it takes to visit every page this many times."""
 
@@ -66,3 +66,34 @@ def choose(policy: Policy, history: History, now: float, budget: float, terms: T
     costs = np.broadcast_to(terms.costs, len(history))
     most = int(min(budget / costs.min(), len(history)))
     return pack(ranking(policy, history, now, terms, most), costs, budget)
+
+
+def divisible_shares(weights: Floats, capacity: float) -> Floats:
+    """How much of each item fits, taking them in order and cutting the last."""
+    shares: Floats = (capacity - np.cumsum(weights)) / weights + 1
+    return shares.clip(0, 1)
+
+
+def pack(order: Ints, weights: Floats, capacity: float) -> Ints:
+    """Take whole items in `order`, then fill the gap with later ones that still fit.
+
+    In order of value for weight, this is within one item of the best possible.
+    """
+    taken = [order[:0]]
+    for _ in range(REFILLS):
+        order = order[weights[order] <= capacity]
+        if not len(order):
+            break
+        count = max(1, np.count_nonzero(divisible_shares(weights[order], capacity) == 1))
+        taken.append(order[:count])
+        capacity -= float(weights[order[:count]].sum())
+        order = order[count:]
+    return np.concatenate(taken)
+
+
+def best_first(scores: Floats, count: int) -> Ints:
+    """The places of the `count` highest scores, highest first."""
+    if count >= len(scores):
+        return np.argsort(-scores, kind="stable")
+    best = np.argpartition(-scores, count)[:count]
+    return best[np.argsort(-scores[best], kind="stable")]

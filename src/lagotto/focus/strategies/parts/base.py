@@ -8,7 +8,14 @@ from lagotto.core.records import Candidate, Sighting, Visit
 from lagotto.focus.strategies.parts.notes import numbers
 
 
-class Blind(Strategy):
+class Noted(Strategy):
+    """An order in which a link's score is, by default, the first number in its note."""
+
+    def score(self, candidates: Sequence[Candidate]) -> Sequence[float]:
+        return [numbers(candidate, 1)[0] for candidate in candidates]
+
+
+class Blind(Noted):
     """An order that takes no notice of relevance."""
 
     def __init__(self, brief: Brief, judge: Judge | None) -> None:
@@ -21,8 +28,8 @@ class Blind(Strategy):
             )
 
 
-class Focused(Strategy):
-    """An order that steers by finds. A link's score is the first number in its note."""
+class Focused(Noted):
+    """An order that steers by finds."""
 
     def __init__(self, brief: Brief, judge: Judge | None) -> None:
         if judge is None:
@@ -31,9 +38,6 @@ class Focused(Strategy):
                 "--topic, --like, --categories or a --target option, or use --strategy bfs.",
                 "strategy",
             )
-
-    def score(self, candidates: Sequence[Candidate]) -> Sequence[float]:
-        return [numbers(candidate, 1)[0] for candidate in candidates]
 
     def worth_waiting(self, busy: float, ready: float, in_flight: int) -> bool:
         return busy - ready > max(0.2 * busy, 0.01)

@@ -9,7 +9,7 @@ Page = TypeVar("Page")
 
 
 class Recent(OrderedDict[int, Page]):
-    """The latest pages by id. It is not stored: reward seldom has to reach back past a resume."""
+    """The latest pages by id. Only `learn` stores them: reward seldom reaches past a resume."""
 
     LIMIT = 20_000
 

@@ -4,17 +4,12 @@ import math
 from collections.abc import Sequence
 
 from lagotto.core.protocols import Arrays, Brief, Judge
-from lagotto.core.records import Link, Sighting, Visit
+from lagotto.core.records import Sighting, Visit
 from lagotto.focus.strategies.parts.base import Focused, is_find
 from lagotto.focus.strategies.parts.table import TermTable
 from lagotto.focus.strategies.parts.terms import terms, url_terms
 
 MAX_REMEMBERED = 100_000
-
-
-def name_of(link: Link) -> str:
-    """A link's anchor, or without one the words of its URL."""
-    return link.anchor or " ".join(url_terms(link.url))
 
 
 class QueryDriven(Focused):
@@ -58,12 +53,8 @@ class QueryDriven(Focused):
         return 1 - math.prod(1 - self._weight(term) for term in terms(text))
 
     def by_name(self, sightings: Sequence[Sighting]) -> list[float]:
-        """The likeness of each link's anchor."""
-        names = [name_of(sighting.link) for sighting in sightings]
-        self._understand(names)
-        return [max(self.by_words(name), self._meanings.get(name, 0.0)) for name in names]
-
-    def _understand(self, names: list[str]) -> None:
+        """The likeness of each link's anchor, or without one of the words of its URL."""
+        names = [s.link.anchor or " ".join(url_terms(s.link.url)) for s in sightings]
         if len(self._meanings) > MAX_REMEMBERED:
             self._meanings.clear()
         if self._embedder and (new := sorted(set(names) - self._meanings.keys())):
@@ -71,6 +62,7 @@ class QueryDriven(Focused):
             for name, cosine in zip(new, cosines.tolist(), strict=True):
                 # Unrelated texts have a cosine near 0.1, and related ones 0.4 or more.
                 self._meanings[name] = 1 / (1 + math.exp((0.45 - cosine) / 0.1))
+        return [max(self.by_words(name), self._meanings.get(name, 0.0)) for name in names]
 
     def evidence(self) -> list[str]:
         return [f"finds have the word {term!r}" for term in self._found.best(self._weight)]

@@ -20,9 +20,9 @@ class TermTable(dict[str, float]):
             for term in heapq.nsmallest(MAX_TERMS // 2, self, key=lambda t: abs(self[t])):
                 del self[term]
 
-    def best(self, key: Callable[[str], float], count: int = 8) -> list[str]:
-        """The terms for which `key` is highest, and above 0."""
-        ranked = heapq.nlargest(count, filter(None, self), key=key)
+    def best(self, key: Callable[[str], float]) -> list[str]:
+        """The eight terms for which `key` is highest, and above 0."""
+        ranked = heapq.nlargest(8, filter(None, self), key=key)
         return [term for term in ranked if key(term) > 0]
 
     def state(self, name: str) -> Arrays:

@@ -8,24 +8,24 @@ from typing import Any
 from lagotto.cluster.partitions import Partitioner
 from lagotto.engine.loop import Engine
 
-_SURVEY_INTERVAL = 0.5
-_SURVEY_SHARE = 50
+_INTERVAL = 0.5
+_TIME_SHARE = 50
 """Hosts are counted so seldom that it takes one part in this many of the time."""
 _SPINNING = 0.85
 
 
-class Gauge:
+class Metrics:
     def __init__(self, engine: Engine, partitioner: Partitioner) -> None:
         self._engine, self._partitioner = engine, partitioner
-        self._survey_at = -math.inf
+        self._measure_at = -math.inf
         self._hosts: dict[int | None, int] = {}
         self._load = (time.monotonic(), time.thread_time())
         self._behind = False
 
     def read(self) -> dict[str, Any]:
-        if (now := time.monotonic()) >= self._survey_at:
-            self._survey()
-            self._survey_at = now + max(_SURVEY_INTERVAL, _SURVEY_SHARE * (time.monotonic() - now))
+        if (now := time.monotonic()) >= self._measure_at:
+            self._measure()
+            self._measure_at = now + max(_INTERVAL, _TIME_SHARE * (time.monotonic() - now))
         store = self._engine.store
         return {
             "queued": store.totals.queued,
@@ -37,7 +37,7 @@ class Gauge:
             "behind": self._behind,
         }
 
-    def _survey(self) -> None:
+    def _measure(self) -> None:
         """Count the hosts with work, and see whether they wait for connections or for the CPU."""
         engine = self._engine
         hosts = engine.hosts.by_name.values()

@@ -54,7 +54,7 @@ class Waiting(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Survey:
+class ClusterState:
     workers: list[Worker]
     partitions: list[Partition]
     waiting: list[Waiting]
@@ -65,8 +65,8 @@ class Survey:
     lag_seconds: float = 0.0
 
     @classmethod
-    def take(cls, db: Database) -> "Survey":
-        def read(connection: Connection) -> Survey:
+    def take(cls, db: Database) -> "ClusterState":
+        def read(connection: Connection) -> ClusterState:
             connection.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
             partitions = "SELECT number, region, assigned, owner FROM partitions ORDER BY number"
             waiting = "SELECT partition, holder, sum(links) FROM inbox GROUP BY 1, 2"

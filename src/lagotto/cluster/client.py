@@ -5,18 +5,18 @@ import math
 import time
 from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from lagotto.cluster import changes, replay
-from lagotto.cluster.batches import Batch, Ledger
-from lagotto.cluster.budget import Budget
-from lagotto.cluster.deference import Deference
+from lagotto.cluster.batches import Batch, Batcher
+from lagotto.cluster.budget import WorkerLimits
 from lagotto.cluster.exchange import Exchange
-from lagotto.cluster.gauge import Gauge
 from lagotto.cluster.lease import Lease
-from lagotto.cluster.parcels import Parcel, Sender, Trails
+from lagotto.cluster.metrics import Metrics
+from lagotto.cluster.peers import PeerScores
 from lagotto.cluster.shared import WEIGHTS
-from lagotto.cluster.sync import Delivery, Orders, Report, sync
+from lagotto.cluster.staging import Sender, StagedBatch, Trails
+from lagotto.cluster.sync import Delivery, Reply, Request, sync
 from lagotto.core.protocols import Stale
 from lagotto.engine.extension import Extension
 from lagotto.engine.loop import Engine
@@ -34,7 +34,7 @@ _RESCORING_SHARE = 20
 
 
 class _Upload(NamedTuple):
-    parcel: Future[Parcel]
+    staged: Future[StagedBatch]
     totals: Totals
     """The engine's, when the batch was cut."""
     consumed: list[int]
@@ -49,28 +49,33 @@ def _gain(before: Totals, after: Totals) -> tuple[int, int, int, int]:
     )
 
 
-class Courier(Extension):
+class Client(Extension):
     """Each commit becomes a batch. One thread uploads batches, another syncs them in order."""
 
     def __init__(
-        self, engine: Engine, lease: Lease, sender: Sender, budget: Budget, warnings: list[str]
+        self,
+        engine: Engine,
+        lease: Lease,
+        sender: Sender,
+        budget: WorkerLimits,
+        warnings: list[str],
     ) -> None:
         super().__init__(engine)
         self._lease, self._sender, self._warnings = lease, sender, warnings
-        self._totals, self._ledger = engine.store.totals, Ledger(engine.store)
+        self._totals, self._batcher = engine.store.totals, Batcher(engine.store)
         self._budget = budget
         self._exchange = Exchange(engine, sender)
-        self._deference = Deference(engine)
-        engine.extensions += [self._exchange, self._deference, self]
+        self._peers = PeerScores(engine)
+        engine.extensions += [self._exchange, self._peers, self]
         self._uploader, self._syncer = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
         self._uploads: deque[_Upload] = deque()
-        self._sync: Future[Orders] | None = None
+        self._sync: Future[Reply] | None = None
         self._committed = dataclasses.replace(self._totals)
         """The engine's totals, as far as the database has them once `_sync` is done."""
         self._consumed: list[int] = []
         self._landings = self._weights = 0
         self._synced_at = self._cut_at = self._rescoring_at = -math.inf
-        self._gauge = Gauge(engine, sender.partitioner)
+        self._metrics = Metrics(engine, sender.partitioner)
         self._leaving = False
 
     def busy(self) -> bool:
@@ -82,7 +87,7 @@ class Courier(Extension):
     def tick(self) -> None:
         self._lease.check()
         if self._sync and self._sync.done():
-            self._obey(self._finish_sync())
+            self._apply(self._finish_sync())
         now = time.monotonic()
         if not self._uploads and now > self._cut_at + _HASTY_INTERVAL and self._cannot_wait():
             self.engine.checkpoints.commit()
@@ -93,19 +98,19 @@ class Courier(Extension):
     def before_commit(self) -> None:
         if not (self._has_news() or self.engine.store.meta.ended):
             return
-        batch = self._ledger.cut()
+        batch = self._batcher.cut()
         batch.lessons = self.engine.strategy.lessons()
         batch.warnings, self._warnings[:] = self._warnings[:], []
         replay.slim(self.engine.store)
-        parcel = self._uploader.submit(self._send, batch, self._exchange.take_trails())
-        self._uploads.append(_Upload(parcel, dataclasses.replace(self._totals), self._consumed))
+        staged = self._uploader.submit(self._send, batch, self._exchange.take_trails())
+        self._uploads.append(_Upload(staged, dataclasses.replace(self._totals), self._consumed))
         self._consumed, self._cut_at = [], time.monotonic()
 
     def flush(self) -> None:
         """Once the engine has ended: wait until the database has everything."""
         while self._sync or self._uploads:
             if not self._sync:
-                self._uploads[0].parcel.result()
+                self._uploads[0].staged.result()
                 self._begin_sync()
             self._finish_sync()
 
@@ -127,29 +132,32 @@ class Courier(Extension):
     def _has_news(self) -> bool:
         return bool(self._consumed or self._warnings) or changes.pending(self.engine.store)
 
-    def _send(self, batch: Batch, trails: Trails) -> Parcel:
-        parcel = self._sender.send(batch, trails)
+    def _send(self, batch: Batch, trails: Trails) -> StagedBatch:
+        staged = self._sender.send(batch, trails)
         for segment in batch.segments:
             warc_path(self._sender.folder, segment.warc).unlink()
         self.engine.network.wake()
-        return parcel
+        return staged
 
     def _uploaded(self) -> bool:
-        return bool(self._uploads) and self._uploads[0].parcel.done()
+        return bool(self._uploads) and self._uploads[0].staged.done()
 
     def _begin_sync(self) -> None:
         deliveries = []
         while self._uploaded():
-            parcel, totals, consumed = self._uploads.popleft()
-            deliveries.append(Delivery(parcel.result(), _gain(self._committed, totals), consumed))
+            staged, totals, consumed = self._uploads.popleft()
+            deliveries.append(Delivery(staged.result(), _gain(self._committed, totals), consumed))
             self._committed = totals
+        about = self._lease.about
+        for position, name in enumerate(("pages", "finds")):
+            about[name] = about.get(name, 0) + sum(d.gained[position] for d in deliveries)
         resting = self.engine.at_rest(but_for=self)
         wanted = self._budget.ask(self.engine.jobs.pages, resting or self._leaving)
-        report = Report(
+        request = Request(
             deliveries,
             idle=resting and not self._uploads and not self._has_news(),
-            promise=self._deference.take_promise(),
-            about=self._about(deliveries),
+            promise=self._peers.take_promise(),
+            about=about | self._metrics.read(),
             max_pages=self.engine.settings.max_pages,
             credit_wanted=wanted - self._committed.pages,
             unsettled=self._consumed + [id for upload in self._uploads for id in upload.consumed],
@@ -157,28 +165,28 @@ class Courier(Extension):
             weights_known=self._weights if time.monotonic() > self._rescoring_at else None,
         )
         self._synced_at = time.monotonic()
-        self._sync = self._syncer.submit(sync, self._sender.shared, self._lease, report)
+        self._sync = self._syncer.submit(sync, self._sender.shared, self._lease, request)
         self._sync.add_done_callback(lambda _: self.engine.network.wake())
 
-    def _finish_sync(self) -> Orders:
+    def _finish_sync(self) -> Reply:
         assert self._sync
         done, self._sync = self._sync, None
         return done.result()
 
-    def _obey(self, orders: Orders) -> None:
+    def _apply(self, reply: Reply) -> None:
         engine = self.engine
-        self._budget.hear(self._committed, orders.credit, orders.finds, orders.bytes_read)
-        self._deference.hear(orders.promise)
-        if orders.hand_over:
+        self._budget.update(self._committed, reply.credit, reply.finds, reply.bytes_read)
+        self._peers.update(reply.promise)
+        if reply.hand_over:
             self._leaving = True
             engine.stop("stopped")
             return
-        for url in orders.landings:
+        for url in reply.landings:
             engine.discovery.scope.widen(url)
-        self._landings += len(orders.landings)
-        if orders.weights:
-            self._adopt(*orders.weights)
-        for id, partition, data in orders.inbox:
+        self._landings += len(reply.landings)
+        if reply.weights:
+            self._adopt(*reply.weights)
+        for id, partition, data in reply.inbox:
             self._exchange.admit(partition, data)
             self._consumed.append(id)
 
@@ -189,9 +197,3 @@ class Courier(Extension):
             self.engine.strategy.load(self.engine.store.arrays(WEIGHTS), warm=True)
             self.engine.frontier.rescore(Stale(everything=True))
         self._rescoring_at = time.monotonic() + _RESCORING_SHARE * (time.thread_time() - cpu)
-
-    def _about(self, deliveries: list[Delivery]) -> dict[str, Any]:
-        about = self._lease.about
-        for position, name in enumerate(("pages", "finds")):
-            about[name] = about.get(name, 0) + sum(d.gained[position] for d in deliveries)
-        return about | self._gauge.read()

@@ -15,7 +15,7 @@ _DISCOUNT = 0.6
 """Workers score a little differently, and in a large crawl none should wait for that."""
 
 
-class Deference(Extension):
+class PeerScores(Extension):
     """The strategy treats other workers like busy hosts, and decides whether to wait for them.
 
     A worker that waits promises nothing, so two can never wait for each other.
@@ -38,7 +38,7 @@ class Deference(Extension):
         scores, self._scores = self._scores, []
         return fmean(scores) if scores else None
 
-    def hear(self, promise: float | None) -> None:
+    def update(self, promise: float | None) -> None:
         settings = self.engine.settings
         limited = settings.max_pages or settings.max_bytes or settings.max_finds
         self._elsewhere = _DISCOUNT * promise if promise and limited else NOTHING

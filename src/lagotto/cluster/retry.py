@@ -7,7 +7,7 @@ from typing import TypeVar
 from lagotto.core.errors import ClusterError
 
 T = TypeVar("T")
-PATIENCE = 90.0
+MAX_OUTAGE = 90.0
 """Seconds that a service may be away in the middle of a crawl."""
 
 
@@ -15,7 +15,7 @@ class Outage(Exception):
     """A failure that may pass. Its message is fit for the user."""
 
 
-def patiently(action: Callable[[], T], seconds: float = PATIENCE) -> T:
+def retrying(action: Callable[[], T], seconds: float) -> T:
     deadline, pause = time.monotonic() + seconds, 0.05
     while True:
         try:

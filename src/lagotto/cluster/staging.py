@@ -9,9 +9,8 @@ from typing import NamedTuple
 from lagotto.cluster.batches import Batch
 from lagotto.cluster.changes import Changes
 from lagotto.cluster.database import Connection
-from lagotto.cluster.packing import pack
 from lagotto.cluster.partitions import Partitioner
-from lagotto.cluster.shared import Shared
+from lagotto.cluster.shared import Shared, pack
 from lagotto.core.refusals import Refusal
 from lagotto.core.urls import host_of
 from lagotto.store.folder import UrlRow
@@ -24,7 +23,7 @@ Trails = dict[int, list[int]]
 """For a link that is a redirect's target: the URLs that led to it, so that a loop can be seen."""
 
 
-class Post(NamedTuple):
+class InboxRow(NamedTuple):
     """A row for `inbox`."""
 
     partition: int
@@ -34,12 +33,12 @@ class Post(NamedTuple):
 
 
 @dataclass
-class Parcel:
+class StagedBatch:
     """A batch that is in the store, and counts for nothing until `commit`."""
 
     name: str
     entries: dict[int, bytes]
-    posts: list[Post]
+    posts: list[InboxRow]
     links_sent: int
     landings: list[str]
 
@@ -81,7 +80,7 @@ class Sender:
     def owns(self, host: str) -> bool:
         return self.partitioner.known(host) in self.owned
 
-    def send(self, batch: Batch, trails: Trails) -> Parcel:
+    def send(self, batch: Batch, trails: Trails) -> StagedBatch:
         """Sort a batch by partition, and upload it. This waits for DNS and the store."""
         changes = batch.changes
         urls = [row.url for row in changes.urls if row.state not in _TURNED_AWAY]
@@ -91,26 +90,26 @@ class Sender:
         entries = {number: pack(part.lists()) for number, part in self._split(changes).items()}
         batch.upload(self.shared.objects, self.folder)
         sent = sum(p.links for p in posts if p.holder is None and p.partition not in self.owned)
-        return Parcel(batch.name, entries, posts, sent, batch.landings)
+        return StagedBatch(batch.name, entries, posts, sent, batch.landings)
 
-    def _set_apart(self, changes: Changes, trails: Trails) -> list[Post]:
-        """Turn the rows of others' URLs into hearsay, and return the links to post."""
+    def _set_apart(self, changes: Changes, trails: Trails) -> list[InboxRow]:
+        """Turn the rows of others' URLs into foreign rows, and return the links to post."""
         links: defaultdict[int, list[UrlRow]] = defaultdict(list)
         rows, changes.urls = changes.urls, []
         for row in rows:
             partition = self.partitioner.known(host_of(row.url))
             if row.state != State.FOREIGN:
-                (changes.urls if partition in self.owned else changes.hearsay).append(row)
+                (changes.urls if partition in self.owned else changes.foreign).append(row)
             elif self.mode == "firewall" and partition not in self.owned and row.purpose != _SEED:
-                changes.hearsay.append(row._replace(state=State.REFUSED, note=FIREWALL))
+                changes.foreign.append(row._replace(state=State.REFUSED, note=FIREWALL))
             else:
                 assert partition is not None
                 links[partition].append(row)
-                changes.hearsay.append(row._replace(state=State.QUEUED))
+                changes.foreign.append(row._replace(state=State.QUEUED))
         posts = []
         for partition, rows in links.items():
             data = pack((rows, {row.id: trails[row.id] for row in rows if row.id in trails}))
-            posts.append(Post(partition, self._holder(partition), len(rows), data))
+            posts.append(InboxRow(partition, self._holder(partition), len(rows), data))
         return posts
 
     def _holder(self, partition: int) -> str | None:

@@ -19,7 +19,7 @@ _FILES = {"cookies": "cookie file", "ca_file": "file of certificate authorities"
 
 
 @dataclass(frozen=True, repr=False)
-class Provisions:
+class Credentials:
     environment: dict[str, str]
     """The variables to set in each of Ray's processes."""
     references: dict[str, Any]
