@@ -15,7 +15,7 @@ from lagotto.core.records import Candidate, Document, Headers, Link
 from lagotto.core.settings import Settings
 from lagotto.core.urls import host_of
 from lagotto.extract.readers import read
-from lagotto.store import links, records, schema
+from lagotto.store import links, migrations, records, schema
 from lagotto.store.meta import Meta
 from lagotto.store.schema import DATABASE, Fetch
 from lagotto.store.states import PURPOSES, State
@@ -83,6 +83,7 @@ class Folder:
         frozen = not os.access(self.path, os.W_OK) and not os.path.exists(f"{file}-wal")
         uri = f"{file.as_uri()}?{'immutable=1' if frozen else 'mode=rw'}"
         db = sqlite3.connect(uri, 30, isolation_level=None, check_same_thread=False, uri=True)
+        migrations.stand_in(db)
         db.execute("PRAGMA query_only = ON")
         return db
 

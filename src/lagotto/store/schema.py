@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from lagotto.core.errors import FolderError
 
-FORMAT = 1
+FORMAT = 2
 APPLICATION_ID = 0x4C41474F  # "LAGO"
 DATABASE, LOCK = "crawl.sqlite", "lock"
 WARCS, INBOX, INDEX, SPOOL = "warc", "inbox", "index", "tmp"
@@ -192,12 +192,17 @@ CREATE TABLE rereads (  -- how a sitemap or feed stood when refresh last read it
 );
 """
 
+ADDED_IN_2 = """
+-- The few URLs whose hash another URL had first, and the ids that they have instead.
+CREATE TABLE namesakes (url TEXT PRIMARY KEY, id INTEGER NOT NULL) WITHOUT ROWID;
+"""
+
 
 def create(file: Path) -> sqlite3.Connection:
     db = sqlite3.connect(file, isolation_level=None)
     db.executescript(
         f"PRAGMA journal_mode = OFF; PRAGMA application_id = {APPLICATION_ID};"
-        f"PRAGMA user_version = {FORMAT}; BEGIN; {TABLES}"
+        f"PRAGMA user_version = {FORMAT}; BEGIN; {TABLES} {ADDED_IN_2}"
     )
     return db
 

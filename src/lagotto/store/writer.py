@@ -15,7 +15,7 @@ from typing import Self
 
 from lagotto.core.errors import FolderError
 from lagotto.core.protocols import Arrays
-from lagotto.store import lock, schema
+from lagotto.store import lock, migrations, schema
 from lagotto.store.folder import Folder
 from lagotto.store.queue import Queue
 from lagotto.store.schema import DATABASE, INBOX, INDEX, LOCK, SPOOL, WARCS, Fetch
@@ -110,6 +110,7 @@ class Writer(Folder):
             held.enter_context(closing(lock.acquire(self.path)))
             held.enter_context(closing(self._db))
             self._db.executescript(_PRAGMAS)
+            migrations.upgrade(self._db)
             self.spool = self.path / SPOOL
             shutil.rmtree(self.spool, ignore_errors=True)
             for name in (WARCS, INBOX, SPOOL):
