@@ -155,7 +155,8 @@ class Ray(Service):
 
     def start(self):
         root = Path(__file__).resolve().parents[2]
-        places = {"PYTHONPATH": root, "RAY_TMPDIR": self.folder, "TMPDIR": self.folder}
+        search = os.pathsep.join([str(root), str(root / "src")])
+        places = {"PYTHONPATH": search, "RAY_TMPDIR": self.folder, "TMPDIR": self.folder}
         environment = os.environ | self.environment | places
         self.launch([sys.executable, "-m", __name__], env=environment, stdin=subprocess.PIPE)
         self.address = (self.folder / "address").read_text()

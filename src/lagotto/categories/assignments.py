@@ -14,7 +14,6 @@ from weakref import WeakKeyDictionary
 from lagotto.core.arguments import OneOrMore, listed, window
 from lagotto.core.errors import UsageError
 from lagotto.core.textfiles import decode_text, read_text
-from lagotto.core.urls import url_id
 from lagotto.engine.steering import send_command
 from lagotto.store.categories import (
     assignments_of,
@@ -151,7 +150,7 @@ def _sorter(folder: Folder, tree: Tree, source: TreeSource, model: str | None) -
     from lagotto.search.vectors import embedder_for
 
     sorter = Sorter(folder, tree, embedder_for(folder, model))
-    sorter.teach(source["file"], lambda url: folder.page(url_id(known_url(folder, url))))
+    sorter.teach(source["file"], lambda url: folder.page(folder.id_of(known_url(folder, url))))
     return sorter
 
 

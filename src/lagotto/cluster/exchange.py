@@ -3,7 +3,7 @@
 from lagotto.cluster.shared import unpack
 from lagotto.cluster.staging import Sender, Trails
 from lagotto.core.records import Candidate, Response, Visit
-from lagotto.core.urls import host_of, url_id
+from lagotto.core.urls import host_of
 from lagotto.engine.extension import Extension
 from lagotto.engine.job import MAX_REDIRECTS, Job
 from lagotto.engine.loop import Engine
@@ -31,7 +31,7 @@ class Exchange(Extension):
             return False
         if discovery.scope.barred(url) or discovery.refusal(url, origin.purpose):
             return False
-        id = url_id(url)
+        id = self.engine.store.id_of(url)
         trail = [*self._trails_in.pop(origin.id, []), origin.id, *(c.id for c in job.claimed)]
         if id in trail or len(trail) > MAX_REDIRECTS:
             response.error = "redirects from site to site without an end"
@@ -61,17 +61,17 @@ class Exchange(Extension):
         """Queue the links that another worker has sent, unless they are known."""
         frontier, discovery = self.engine.frontier, self.engine.discovery
         rows, trails = unpack(post)
-        links = {row.id: row.candidate() for row in map(UrlRow._make, rows)}
-        known, new = frontier.queue.states(list(links)), []
-        for id, link in links.items():
+        sent, new = {row.url: row.candidate() for row in map(UrlRow._make, rows)}, []
+        # The sender does not know which ids are taken here.
+        for id, link in zip(self.engine.store.ids_of(sent), sent.values(), strict=True):
             self._partitioner.note(link.host, partition)
-            state, note = known.get(id, (None, None))
+            state, note = frontier.queue.state(id)
             if state in _UNQUEUED or (state == State.REFUSED and link.purpose == "seed"):
                 frontier.queue.withdraw(state, note)
-                new.append(discovery.candidate(link.url, link.purpose, link.depth, link.parent, id))
+                new.append(discovery.candidate(id, link.url, link.purpose, link.depth, link.parent))
                 new[-1].features = link.features
-                if id in trails:
-                    self._trails_in[id] = trails[id]
+                if link.id in trails:
+                    self._trails_in[id] = trails[link.id]
             elif (queued := frontier.window.get(id)) and link.depth < queued.depth:
                 queued.depth, queued.parent = link.depth, link.parent
                 frontier.update([queued])

@@ -22,13 +22,14 @@ _LISTING = PURPOSES.index("listing")
 _PUT = """
     INSERT INTO urls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, ?)
     ON CONFLICT (id) DO UPDATE SET
-        (state, purpose, depth, parent, found, score, features, note, redirect) = (
-        excluded.state, excluded.purpose, excluded.depth, excluded.parent, excluded.found,
-        excluded.score, excluded.features, excluded.note, excluded.redirect)"""
+        (url, host, state, purpose, depth, parent, found, score, features, note, redirect) = (
+        excluded.url, excluded.host, excluded.state, excluded.purpose, excluded.depth,
+        excluded.parent, excluded.found, excluded.score, excluded.features, excluded.note,
+        excluded.redirect)"""
 # A refresh may have fetched a URL here before an earlier word on it arrives.
 _PUT_OWN = f"""{_PUT} WHERE state NOT IN {_SETTLED} OR excluded.state IN {_SETTLED}
     OR id NOT IN (SELECT key FROM unpublished WHERE kind = {Kind.URL})"""
-_PUT_FOREIGN = f"{_PUT} WHERE state = {State.PASSED}"
+_PUT_FOREIGN = f"{_PUT} WHERE state = {State.PASSED} AND url = excluded.url"
 _LATEST = f"iif(state = {State.FETCHED}, (SELECT max(seq) FROM fetches WHERE url_id = id), NULL)"
 _STANDING = f"""
     SELECT url, state, purpose, note, score, found, relevant, error, duplicate_of

@@ -87,9 +87,10 @@ def last_id(host: str) -> int:
     return first_id(host) | _URL_MASK
 
 
-def url_id(url: str) -> int:
-    """A normalised URL's id, the same in every crawl: a signed 64-bit hash.
+def url_id(url: str, attempt: int = 0) -> int:
+    """A signed 64-bit hash of a normalised URL, which is its id unless another URL had it first.
 
-    The top bits come from the host, so that a host's rows lie together on disk.
+    `Folder.ids_of` has the last word. The top bits come from the host, so that a host's rows lie
+    together on disk.
     """
-    return first_id(host_of(url)) | xxh3_64_intdigest(url.encode()) & _URL_MASK
+    return first_id(host_of(url)) | xxh3_64_intdigest(url.encode(), attempt) & _URL_MASK

@@ -14,7 +14,6 @@ from lagotto.core.records import Candidate, Document, Request, Response, Verdict
 from lagotto.core.seeds import parse_seed
 from lagotto.core.settings import Settings
 from lagotto.core.textfiles import decode_text, read_bytes
-from lagotto.core.urls import url_id
 from lagotto.engine.loop import Engine
 from lagotto.engine.parts import Parts as Parts
 from lagotto.engine.recorder import Example
@@ -101,7 +100,7 @@ def _introduce_examples(engine: Engine, named: dict[str, list[Example]]) -> None
             url = engine.discovery.params.clean(source)
             engine.network.trust(url)
             engine.discovery.add_named([url], "example")
-            page = store.page(url_id(url))
+            page = store.page(store.id_of(url))
         if source in taught:
             continue
         taught.append(source)

@@ -7,7 +7,6 @@ from typing import Any
 from lagotto.core.errors import LagottoError
 from lagotto.core.protocols import Network
 from lagotto.core.settings import Settings
-from lagotto.core.urls import url_id
 from lagotto.engine.corrections import Corrections
 from lagotto.engine.discovery import Discovery
 from lagotto.engine.hooks import Hooks
@@ -111,7 +110,7 @@ class Commands:
             self._corrections.move_threshold(now.min_relevance)
 
     def _label(self, url: str, wanted: bool) -> None:
-        self._corrections.label(url_id(url), wanted)
+        self._corrections.label(self._store.id_of(url), wanted)
         self._labelled = True
 
     def _set_categories(self, file: str) -> None:

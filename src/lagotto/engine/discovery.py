@@ -1,7 +1,7 @@
 """From the links of a page to candidates in the frontier, or to the rules that refuse them."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 from lagotto.core.protocols import Strategy
 from lagotto.core.records import Candidate, Link, Purpose, Sighting, Visit
@@ -14,6 +14,7 @@ from lagotto.policy.params import Params
 from lagotto.policy.scope import Scope
 from lagotto.policy.targets import Targets, is_media
 from lagotto.policy.traps import Traps
+from lagotto.store.queue import Known
 from lagotto.store.states import State
 from lagotto.store.writer import Writer
 
@@ -22,6 +23,7 @@ _EAGER_LISTINGS = 3
 """A host's further sitemaps wait for an empty frontier, so that they cannot crowd out pages."""
 _FEEDS_PER_HOST = 20
 """Many blogs announce a feed of comments on every post."""
+_UNKNOWN = (None, None, "")
 _TIERS: dict[Purpose, int] = {"example": 9, "seed": 7, "target": 5, "listing": 3}
 
 
@@ -41,7 +43,10 @@ class Discovery:
         if state := store.blob("traps"):
             self.traps.load(state)
         self._owns = owns
-        # Ids that need no look at the disk, in two generations so that memory stays bounded.
+        self._namesakes: set[str] = set()
+        """The URLs met so far whose hash is another URL's id."""
+        # URLs that need no look at the disk, in two generations so that memory stays bounded. They
+        # go by Python's hash, which has 64 bits and differs in each process, not by a host's 48.
         self._seen: set[int] = set()
         self._seen_before: set[int] = set()
         self._passed: set[int] = set()
@@ -61,19 +66,21 @@ class Discovery:
         """Call this after URLs were put back into the frontier from outside."""
         self._seen, self._seen_before, self._passed = set(), set(), set()
 
-    def mark_seen(self, ids: Iterable[int]) -> None:
-        self._seen.update(ids)
+    def mark_seen(self, candidates: Collection[Candidate]) -> None:
+        self._namesakes.update(c.url for c in candidates if c.id != url_id(c.url))
+        self._remember(c.url for c in candidates)
+
+    def _remember(self, urls: Iterable[str]) -> None:
+        self._seen.update(map(hash, urls))
         if len(self._seen) > _RECENT:
             self._seen, self._seen_before = set(), self._seen
 
     def candidate(
-        self, url: str, purpose: Purpose, depth: int = 0, parent: int | None = None, id: int = 0
+        self, id: int, url: str, purpose: Purpose, depth: int = 0, parent: int | None = None
     ) -> Candidate:
         """The next candidate in order. One that is not a page gets its score here."""
         order = self._totals.count_found()
-        made = Candidate(
-            id or url_id(url), url, host_of(url), depth, parent, order, 0, b"", purpose
-        )
+        made = Candidate(id, url, host_of(url), depth, parent, order, 0, b"", purpose)
         if purpose != "page":
             made.score = _TIERS[purpose] * PINNED - order
         if purpose == "listing":
@@ -83,14 +90,14 @@ class Discovery:
                 made.score = -PINNED - order
         return made
 
-    def add_named(self, urls: Iterable[str], purpose: Purpose) -> None:
+    def add_named(self, urls: Sequence[str], purpose: Purpose) -> None:
         """Queue URLs that the user named. No rule but robots.txt holds them back."""
-        named = {url_id(url): url for url in urls}
-        known = self._store.queue.states(list(named))
-        self._frontier.hold([id for id, (state, _) in known.items() if state == State.QUEUED])
+        named = dict(zip(self._store.ids_of(urls), urls, strict=True))
+        known = self._store.queue.known(list(named))
+        self._frontier.hold([id for id in known if known[id][0] == State.QUEUED])
         added = []
         for id, url in named.items():
-            state, note = known.get(id, (None, None))
+            state, note, _ = known.get(id, _UNKNOWN)
             if (queued := self._frontier.window.get(id)) and queued.purpose != "example":
                 self._frontier.claim(id)
                 self._store.queue.withdraw(State.HELD)
@@ -98,7 +105,7 @@ class Discovery:
                 self._store.queue.withdraw(state, note)
             elif state is not None:
                 continue
-            added.append(self.candidate(url, purpose, id=id))
+            added.append(self.candidate(id, url, purpose))
         self._frontier.add(self.keep(added))
 
     def keep(self, candidates: list[Candidate]) -> list[Candidate]:
@@ -107,7 +114,7 @@ class Discovery:
             return candidates
         foreign = {c.id: c for c in candidates if not self._owns(c.host)}
         self._store.queue.add(list(foreign.values()), State.FOREIGN)
-        self.mark_seen(foreign)
+        self.mark_seen(foreign.values())
         return [c for c in candidates if c.id not in foreign]
 
     def refusal(self, url: str, purpose: Purpose) -> str:
@@ -125,6 +132,8 @@ class Discovery:
         sightings = self._sight(links, ids, visit.id, visit.candidate.depth, visit.verdict.relevant)
         self._strategy.observe(visit, [s for s in sightings if s.candidate.purpose != "listing"])
         self._queue(sightings)
+        if self._namesakes and not self._namesakes.isdisjoint(link.url for link in links):
+            self._store.correct_links(visit.id)
         self._frontier.rescore(self._strategy.stale(len(self._frontier.window)))
         self._frontier.trim()
 
@@ -145,21 +154,39 @@ class Discovery:
         if new := self.keep([sighting.candidate for sighting in sightings if sighting.new]):
             self._frontier.add(new)
             if not self._resight:
-                self.mark_seen([candidate.id for candidate in new])
+                self._remember(candidate.url for candidate in new)
 
-    def _unseen(self, links: Sequence[Link], ids: Sequence[int]) -> dict[int, Link]:
+    def _unseen(self, links: Sequence[Link], ids: Sequence[int]) -> list[tuple[int, Link]]:
         """One link for each URL that may matter: one that can be followed, with words if any."""
         seen, seen_before, passed = self._seen, self._seen_before, self._passed
-        unseen: dict[int, Link] = {}
+        unseen: dict[str, tuple[int, Link]] = {}
         for id, link in zip(ids, links, strict=True):
-            if id in seen or id in seen_before or (link.role == "asset" and id in passed):
+            key = hash(link.url)
+            if key in seen or key in seen_before or (link.role == "asset" and key in passed):
                 continue
-            other = unseen.get(id)
+            _, other = unseen.get(link.url, (id, None))
             if other is None or (
                 link.role == "page" and (other.role != "page" or not other.anchor)
             ):
-                unseen[id] = link
-        return unseen
+                unseen[link.url] = id, link
+        return list(unseen.values())
+
+    def _look_up(self, hashed: list[tuple[int, Link]]) -> tuple[dict[int, Link], Known]:
+        """The links by id, and the rows of those that are not in the frontier's window."""
+        window, links = self._frontier.window, dict(hashed)
+        asked = [id for id in links if id not in window]
+        known = self._store.queue.known(asked) if asked else {}
+        hashes_serve = (
+            len(links) == len(hashed)
+            and all(links[id].url == url for id, (_, _, url) in known.items())
+            and all(window[id].url == link.url for id, link in hashed if id in window)
+        )
+        if hashes_serve:
+            return links, known
+        ids = self._store.ids_of(link.url for _, link in hashed)
+        links = {id: link for id, (_, link) in zip(ids, hashed, strict=True)}
+        self._namesakes.update(link.url for id, link in links.items() if id != url_id(link.url))
+        return links, self._store.queue.known([id for id in links if id not in window])
 
     def _sight(
         self,
@@ -169,15 +196,14 @@ class Discovery:
         depth: int,
         promising: bool = False,
     ) -> list[Sighting]:
-        window, unseen = self._frontier.window, self._unseen(links, ids)
-        asked = [id for id in unseen if id not in window]
-        known = self._store.queue.states(asked) if asked else {}
+        window = self._frontier.window
+        unseen, known = self._look_up(self._unseen(links, ids))
         if self._resight and (on_disk := [id for id in known if known[id][0] == State.QUEUED]):
             self._frontier.hold(on_disk)
         sightings, settled = [], []
         turned_away: defaultdict[tuple[State, str], list[Candidate]] = defaultdict(list)
         for id, link in unseen.items():
-            state, note = known.get(id, (None, None))
+            state, note, _ = known.get(id, _UNKNOWN)
             if self._resight and (queued := window.get(id)):
                 if link.role == "page":
                     if depth + 1 < queued.depth:
@@ -185,12 +211,12 @@ class Discovery:
                     sightings.append(Sighting(link, queued, False, queued.purpose == "target"))
                 continue
             if id in window or state not in (None, State.PASSED):
-                settled.append(id)
+                settled.append(link.url)
                 continue
             purpose = self._purpose(link)
             reach = depth if purpose == "listing" else depth + 1
             if reason := self._reason_to_pass(link, purpose, reach):
-                self._passed.add(id)
+                self._passed.add(hash(link.url))
                 if state is not None:
                     continue
             elif state is not None:
@@ -199,9 +225,9 @@ class Discovery:
                 refused = Candidate(id, link.url, host_of(link.url), reach, parent, purpose=purpose)
                 turned_away[State.PASSED if reason else State.REFUSED, rule].append(refused)
             else:
-                found = self.candidate(link.url, purpose, reach, parent, id)
+                found = self.candidate(id, link.url, purpose, reach, parent)
                 sightings.append(Sighting(link, found, True, purpose == "target"))
-        self.mark_seen(settled)
+        self._remember(settled)
         for (state, rule), candidates in turned_away.items():
             self._turn_away(candidates, state, rule, promising)
         return sightings
@@ -209,7 +235,7 @@ class Discovery:
     def _turn_away(self, urls: list[Candidate], state: State, rule: str, promising: bool) -> None:
         self._store.queue.add(urls, state, rule)
         if state == State.REFUSED:
-            self.mark_seen([candidate.id for candidate in urls])
+            self.mark_seen(urls)
         elif len(self._passed) > _RECENT:
             self._passed.clear()
         if promising and kind_of(rule) is Refusal.SCOPE:
@@ -251,7 +277,7 @@ class Discovery:
             if rule := self.refusal(row.url, purpose):
                 self._turn_away([row.candidate()], State.REFUSED, rule, False)
             else:
-                again = self.candidate(row.url, purpose, row.depth, row.parent, row.id)
+                again = self.candidate(row.id, row.url, purpose, row.depth, row.parent)
                 again.features = row.features
                 self._frontier.add(self.keep(list(self._frontier.scored([again]))))
                 self._frontier.trim()

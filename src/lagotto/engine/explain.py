@@ -4,7 +4,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from lagotto.core.errors import LagottoError
-from lagotto.core.urls import url_id
 from lagotto.policy.scope import Scope
 from lagotto.store.folder import Folder, UrlRow
 from lagotto.store.pages import known_url
@@ -91,7 +90,7 @@ def _score(folder: Folder, row: UrlRow) -> tuple[float | None, list[str]]:
 def why(folder: Folder, url: str) -> Explanation:
     """The path to a URL, its score and evidence, or the rule that refused it."""
     url = known_url(folder, url)
-    if (row := folder.url_row(url_id(url))) is None:
+    if (row := folder.url_row(folder.id_of(url))) is None:
         scope = Scope(folder.settings(), [*folder.meta.seeds, *folder.meta.landings])
         rule = scope.refusal(url)
         return Explanation(url, "unknown", rule or None, [])

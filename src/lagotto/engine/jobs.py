@@ -41,7 +41,7 @@ class Jobs:
         if (candidate := self._frontier.pop(host)) is None:
             return None
         purpose = candidate.purpose
-        self._discovery.mark_seen([candidate.id])
+        self._discovery.mark_seen([candidate])
         rule = self._discovery.refusal(candidate.url, purpose)
         if not rule and host.taken and self._hosts.refusal(host):
             # What is under way may yet come to nothing, and leave room.

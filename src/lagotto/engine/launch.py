@@ -14,7 +14,6 @@ from lagotto.core.interrupts import interruptible
 from lagotto.core.keywords import File
 from lagotto.core.refusals import Refusal
 from lagotto.core.settings import Settings
-from lagotto.core.urls import url_id
 from lagotto.engine.assembly import Parts
 from lagotto.engine.extension import Extension
 from lagotto.engine.loop import Engine
@@ -106,7 +105,10 @@ def _seed_problem(folder: Folder) -> str | None:
     """What went wrong with the seeds, if that goes for every one of them."""
     problems = []
     for seed in folder.meta.seeds:
-        row, page = folder.url_row(folder.resolve(url_id(seed))), folder.page(url_id(seed))
+        row, page = (
+            folder.url_row(folder.resolve(folder.id_of(seed))),
+            folder.page(folder.id_of(seed)),
+        )
         if row is None or row.state in (State.QUEUED, State.HELD):
             return None
         if page:

@@ -69,7 +69,7 @@ class Engine:
         self._dispatcher = Dispatcher(
             state, network, strategy, self.limits, hosts, jobs, robots, extensions
         )
-        redirects = Redirects(hosts, frontier, discovery, jobs, self.recorder, extensions)
+        redirects = Redirects(store, hosts, frontier, discovery, jobs, self.recorder, extensions)
         self._responses = Responses(
             state, store.totals, hosts, jobs, robots, redirects, strategy.sequential
         )

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from xxhash import xxh3_64_intdigest
 
-from lagotto.core.urls import url_id
 from lagotto.engine.reading import Reading
 from lagotto.policy.duplicates import canonical_of, same_page
 from lagotto.policy.params import Params
@@ -42,7 +41,7 @@ class Originals:
         unclaimed = [key for key in keys if key not in filed]
         if not canonical:
             return None, unclaimed
-        named_id = url_id(self._params.clean(canonical))
+        named_id = self._store.id_of(self._params.clean(canonical))
         if (named := self._store.page(named_id)) is None:
             return None, unclaimed if named_id == id else [*unclaimed, named_id]
         fit = named.fetch.url_id != id and not named.fetch.error and not named.fetch.duplicate_of

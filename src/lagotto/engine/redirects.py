@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from lagotto.core.records import Request, Response
 from lagotto.core.refusals import Refusal
-from lagotto.core.urls import host_of, normalise, url_id
+from lagotto.core.urls import host_of, normalise
 from lagotto.engine.discovery import Discovery
 from lagotto.engine.frontier import Frontier
 from lagotto.engine.hooks import Hooks
@@ -16,6 +16,7 @@ from lagotto.engine.job import MAX_REDIRECTS, Job
 from lagotto.engine.jobs import Jobs
 from lagotto.engine.recorder import Recorder
 from lagotto.store.states import State
+from lagotto.store.writer import Writer
 
 _ASCII = bytes(range(0x21, 0x7F))
 _CONDITIONS = ("if-none-match", "if-modified-since")
@@ -42,6 +43,7 @@ def _next_request(response: Response, target: str) -> Request:
 
 @dataclass
 class Redirects:
+    store: Writer
     hosts: Hosts
     frontier: Frontier
     discovery: Discovery
@@ -82,7 +84,7 @@ class Redirects:
 
     def _claim(self, job: Job, url: str) -> bool:
         """Make `url` the job's own. If another job has it, the job ends as a mere alias."""
-        frontier, id, origin = self.frontier, url_id(url), job.candidate
+        frontier, id, origin = self.frontier, self.store.id_of(url), job.candidate
         assert origin
         if mine := next((c for c in (origin, *job.claimed) if c.id == id), None):
             job.claimed.append(mine)

@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Iterable
 
 from lagotto.core.records import Candidate, Link, Response
-from lagotto.core.urls import host_of, origin_of, path_of, url_id
+from lagotto.core.urls import host_of, origin_of, path_of
 from lagotto.engine.job import Job
 from lagotto.engine.loop import Engine
 from lagotto.engine.reading import ResponseReader
@@ -40,7 +40,7 @@ class Importer:
         if origin_of(url) not in self._seeds:
             self._seeds[origin_of(url)] = url
             engine.discovery.scope.widen(url)
-        earlier = self._store.select("fetches.url_id = ?", [url_id(url)])
+        earlier = self._store.select("fetches.url_id = ?", [self._store.id_of(url)])
         if earlier and (
             response.status >= 300 or response.fetched_at < earlier[0].fetch.fetched_at
         ):
@@ -53,21 +53,21 @@ class Importer:
         target = is_redirect(response) and target_of(response)
         if target and (target := engine.discovery.params.clean(target)) != url:
             self._store.warc.append(records.exchange(response))
-            engine.frontier.settle(candidate, State.REDIRECTED, redirect=url_id(target))
+            engine.frontier.settle(candidate, State.REDIRECTED, redirect=self._store.id_of(target))
             engine.discovery.announce([Link(target)], candidate.parent, max(0, candidate.depth - 1))
         else:
             engine.record(Job(response.request, candidate), response, self._read(response))
 
     def _claim(self, url: str) -> Candidate:
         """The URL's candidate, taken from the frontier if a link has put it there."""
-        engine, id = self._engine, url_id(url)
+        engine, id = self._engine, self._store.id_of(url)
         row = self._store.url_row(id)
         if row and row.state == State.QUEUED:
             engine.frontier.hold([id])
-        engine.discovery.mark_seen([id])
         if (candidate := engine.frontier.claim(id)) is None:
             candidate = row.candidate() if row else Candidate(id, url, host_of(url))
             if row:
                 self._store.queue.withdraw(row.state, row.note)
             self._store.queue.add([candidate], State.HELD, fetch=row.fetch if row else None)
+        engine.discovery.mark_seen([candidate])
         return dataclasses.replace(candidate, purpose="page")

@@ -13,7 +13,7 @@ from warcio.archiveiterator import ArchiveIterator
 from warcio.limitreader import LimitReader
 
 from lagotto.core.settings import TOKEN, VERSION
-from lagotto.core.urls import host_of, hostname_of, origin_of, url_id
+from lagotto.core.urls import host_of, hostname_of, origin_of
 from lagotto.policy.params import Params
 from lagotto.store import records
 from lagotto.store.folder import Folder
@@ -82,7 +82,7 @@ def _archive(folder: Folder, scratch: sqlite3.Connection) -> Iterator[bytes]:
     for record, file, length in _stored_records(folder):
         if not (url := record.rec_headers.get_header("WARC-Target-URI")):
             continue
-        page = folder.resolve(url_id(clean(url)))
+        page = folder.resolve(folder.id_of(clean(url)))
         if not scratch.execute("SELECT 1 FROM chosen WHERE id = ?", (page,)).fetchone():
             continue
         if record.rec_type in _INDEXED:

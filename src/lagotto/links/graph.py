@@ -6,7 +6,6 @@ from itertools import islice
 
 from lagotto.core.arguments import window
 from lagotto.core.errors import UsageError
-from lagotto.core.urls import url_id
 from lagotto.store import graph
 from lagotto.store.folder import Folder
 from lagotto.store.pages import answered, known_url, stored_page
@@ -48,8 +47,8 @@ def links_to(
     folder: Folder, url: str, *, limit: int | None = None, offset: int = 0
 ) -> list[PageLink]:
     """The links that lead to a URL, fetched or not, also by way of redirects."""
-    landing = folder.resolve(url_id(known_url(folder, url)))
-    found = graph.links_to(folder, {landing, *map(url_id, folder.redirected_from(landing))})
+    landing = folder.resolve(folder.id_of(known_url(folder, url)))
+    found = graph.links_to(folder, {landing, *folder.ids_of(folder.redirected_from(landing))})
     part = window(limit, offset)
     shown = islice(found, part.start, part.stop)
     return [PageLink(source, link.url, link.anchor, link.kind) for source, _, link in shown]

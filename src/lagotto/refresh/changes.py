@@ -11,7 +11,6 @@ from lagotto.core import options
 from lagotto.core.dates import Moment, first_moment
 from lagotto.core.errors import UsageError
 from lagotto.core.options import checked
-from lagotto.core.urls import url_id
 from lagotto.extract.changes import differences, watched_lines
 from lagotto.store.folder import Folder
 from lagotto.store.pages import known_url, stored_page
@@ -104,7 +103,7 @@ def diff(folder: Folder, url: str, old: int | None = None, new: int | None = Non
 def _versions_of(folder: Folder, typed: str) -> tuple[str, list[Fetch]]:
     """A URL that has moved keeps its own versions. A mere alias stands for its page."""
     url = known_url(folder, typed)
-    if not (kept := versions_of(folder, url_id(url))):
+    if not (kept := versions_of(folder, folder.id_of(url))):
         page = stored_page(folder, typed)
         url, kept = page.url, versions_of(folder, page.fetch.url_id)
     return url, kept

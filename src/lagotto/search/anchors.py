@@ -4,7 +4,6 @@ import sqlite3
 from collections import Counter
 from collections.abc import Sequence
 
-from lagotto.core.urls import url_id as id_of
 from lagotto.store.derived import all_kept, pages_by_id
 from lagotto.store.folder import Folder
 from lagotto.store.graph import landings_of, links_of
@@ -88,7 +87,7 @@ def waiting(db: sqlite3.Connection, folder: Folder) -> list[int]:
 
 def pointing_at(db: sqlite3.Connection, folder: Folder, target: int) -> list[str]:
     """The anchors of the links that lead to a URL, also by redirects, the most used first."""
-    ids = [target, *map(id_of, folder.redirected_from(target))]
+    ids = [target, *folder.ids_of(folder.redirected_from(target))]
     query = f"""
         SELECT text FROM anchors WHERE target IN (SELECT value FROM json_each(?))
         GROUP BY text ORDER BY sum(pages) DESC, text LIMIT {_MOST_ANCHORS}"""

@@ -4,8 +4,9 @@ import io
 import os
 import sqlite3
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,7 +14,7 @@ from lagotto.core.errors import FolderError
 from lagotto.core.protocols import Arrays
 from lagotto.core.records import Candidate, Document, Headers, Link
 from lagotto.core.settings import Settings
-from lagotto.core.urls import host_of
+from lagotto.core.urls import host_of, url_id
 from lagotto.extract.readers import read
 from lagotto.store import links, migrations, records, schema
 from lagotto.store.meta import Meta
@@ -127,6 +128,18 @@ class Folder:
     def url(self, url_id: int | None) -> str | None:
         url: str | None = self.value("SELECT url FROM urls WHERE id = ?", url_id)
         return url
+
+    def id_of(self, url: str) -> int:
+        return self.ids_of([url])[0]
+
+    def ids_of(self, urls: Iterable[str]) -> list[int]:
+        """The id that each URL has, or would get. Two URLs never share one, although hashes do."""
+        ids, given = [], dict[int, str]()
+        for url in urls:
+            hashes = (url_id(url, attempt) for attempt in count())
+            ids.append(next(id for id in hashes if (given.get(id) or self.url(id)) in (None, url)))
+            given[ids[-1]] = url
+        return ids
 
     def resolve(self, url_id: int) -> int:
         """The id of the URL where this one's redirects end."""

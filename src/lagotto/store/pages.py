@@ -7,7 +7,6 @@ from typing import Literal, Unpack, get_args
 
 from lagotto.core.errors import LagottoError, UsageError, unknown
 from lagotto.core.seeds import parse_seed
-from lagotto.core.urls import url_id
 from lagotto.extract.fields import check_selector
 from lagotto.policy.params import Params
 from lagotto.store.derived import IS_PAGE
@@ -115,14 +114,14 @@ def known_url(folder: Folder, typed: str) -> str:
     """A URL as the user typed it, in the form that the crawl knows it by."""
     url = Params(folder.settings()).clean(parse_seed(typed))
     plain = url.replace("https:", "http:", 1)
-    if "://" not in typed and not folder.url(url_id(url)):
-        return plain if folder.url(url_id(plain)) else url
+    if "://" not in typed and not folder.url(folder.id_of(url)):
+        return plain if folder.url(folder.id_of(plain)) else url
     return url
 
 
 def stored_page(folder: Folder, typed: str) -> StoredPage:
     url = known_url(folder, typed)
-    if stored := folder.page(url_id(url)):
+    if stored := folder.page(folder.id_of(url)):
         return stored
     raise LagottoError(f"{url} has not been fetched. See why: lagotto why {folder.path} {url}")
 

@@ -14,6 +14,9 @@ from lagotto.store.totals import Totals
 HostRow = tuple[str, float | None, int, int, int, int, float]
 """A row of `hosts` without its id."""
 
+Known = dict[int, tuple[int, str | None, str]]
+"""The state, note and URL under each id that is in use."""
+
 _PURPOSE_NUMBERS = {name: number for number, name in enumerate(PURPOSES)}
 _UNSCORED = 1e13
 _COLUMNS = "id, url, depth, parent, found, score, features, purpose"
@@ -94,14 +97,15 @@ class Queue:
         )
         self._db.execute("UPDATE hosts SET best = max(best, ?)", (_UNSCORED,))
 
-    def states(self, ids: Sequence[int]) -> dict[int, tuple[int, str | None]]:
-        """The state and note of each of these URLs that is known."""
-        query = f"SELECT id, state, note FROM urls WHERE {_IN_LIST}"
+    def known(self, ids: Sequence[int]) -> Known:
+        query = f"SELECT id, state, note, url FROM urls WHERE {_IN_LIST}"
         rows = self._db.execute(query, (orjson.dumps(ids).decode(),))
-        return {id: (state, note) for id, state, note in rows}
+        return {id: (state, note, url) for id, state, note, url in rows}
 
     def state(self, url_id: int) -> tuple[int | None, str | None]:
-        return self.states([url_id]).get(url_id, (None, None))
+        """A URL's state and note, both None if it is not known."""
+        query = "SELECT state, note FROM urls WHERE id = ?"
+        return self._db.execute(query, (url_id,)).fetchone() or (None, None)
 
     def best_since(self, found: int, limit: int) -> list[int]:
         """The ids of the best queued URLs among those that were found after this number."""

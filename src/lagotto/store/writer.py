@@ -17,6 +17,7 @@ from lagotto.core.errors import FolderError
 from lagotto.core.protocols import Arrays
 from lagotto.store import lock, migrations, schema
 from lagotto.store.folder import Folder
+from lagotto.store.links import pack
 from lagotto.store.queue import Queue
 from lagotto.store.schema import DATABASE, INBOX, INDEX, LOCK, SPOOL, WARCS, Fetch
 from lagotto.store.warc import WarcWriter, sync_folder
@@ -154,6 +155,13 @@ class Writer(Folder):
         if links:
             self._db.execute("INSERT INTO links VALUES (?, ?, ?)", (seq, *links))
         return seq
+
+    def correct_links(self, url_id: int) -> None:
+        """Give the links of a page's latest version their ids, where those are not their hashes."""
+        row = self.url_row(url_id)
+        if row and (held := self.links(row.fetch)):
+            targets, _ = pack(held, self.ids_of(link.url for link in held))
+            self._db.execute("UPDATE links SET targets = ? WHERE fetch = ?", (targets, row.fetch))
 
     def add_progress(self) -> None:
         now = self.totals

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from lagotto.core.records import Link, Response, Visit
-from lagotto.core.urls import host_of, url_id
+from lagotto.core.urls import host_of
 from lagotto.engine.extension import Extension
 from lagotto.engine.job import Job
 from lagotto.engine.loop import Engine
@@ -170,8 +170,8 @@ class Forms(Extension):
         self._due.append(search)
 
     def _is_known(self, url: str) -> bool:
-        frontier, id = self.engine.frontier, url_id(url)
-        return id in frontier.window or bool(frontier.queue.states([id]))
+        store = self.engine.store
+        return store.url(store.id_of(url)) is not None
 
     def _unknown(self, urls: list[str]) -> list[str]:
         """Those that the crawl has not met, and may fetch."""
