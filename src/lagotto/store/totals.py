@@ -10,6 +10,7 @@ from lagotto.store.schema import Fetch
 from lagotto.store.states import State
 
 _MOST_RULES = 200
+_MOST_PARAMETERS = 100
 
 
 class HostTotals(Protocol):
@@ -39,6 +40,8 @@ class Totals:
     seconds: float = 0.0
     refused: dict[str, int] = field(default_factory=dict)
     """How many URLs each rule refused."""
+    dropped: dict[str, int] = field(default_factory=dict)
+    """How many links each parameter was dropped from. Past 100 names, the rarest gives way."""
 
     def count_urls(self, state: int, note: str | None, change: int) -> None:
         """URLs have entered a state, or with a negative `change` have left it."""
@@ -64,6 +67,14 @@ class Totals:
 
     def count_duplicates(self, change: int) -> None:
         self.duplicates += change
+
+    def count_dropped(self, name: str, change: int) -> None:
+        """A parameter was dropped from links, or with a negative `change` was given back."""
+        if (total := self.dropped.pop(name, 0) + change) <= 0:
+            return
+        if len(self.dropped) >= _MOST_PARAMETERS:
+            del self.dropped[min(self.dropped, key=self.dropped.__getitem__)]
+        self.dropped[name] = total
 
     def count_work(self, *, bytes: int = 0, seconds: float = 0, promising: int = 0) -> None:
         self.bytes += bytes
