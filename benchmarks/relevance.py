@@ -8,23 +8,21 @@ verdicts on the pages that it fetched are then compared with those labels.
 """
 
 import argparse
-import gc
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.strategies import crawl, reachable, scorer
+from benchmarks.replay import crawl, encyclopedia_targets, scorer
 
 THRESHOLDS = (0.3, 0.5, 0.7)
 
 
 def run(task):
     """The share of the topic that was found, then precision and recall at each threshold."""
-    start = scorer().WIKI + task["start"]
-    targets = set(scorer().labelled("encyclopedia", task["label"])) & reachable(start)
+    start, targets = encyclopedia_targets(task)
     visits = []
     options = {"topic": task["topic"], "max_pages": 2 * len(targets)}
-    crawl("encyclopedia", start, options, visits.append)
+    crawl("encyclopedia", start, options, lambda visit, engine: visits.append(visit))
     wanted = np.array([visit.url in targets for visit in visits])
     relevance = np.array([visit.verdict.relevance for visit in visits])
     figures = [wanted.sum() / len(targets)]
@@ -40,7 +38,6 @@ def main():
     )
     parser.add_argument("--tasks", type=Path, help="a table of label, topic and start article")
     tasks = parser.parse_args().tasks or scorer().WEBS / "encyclopedia-topics.tsv"
-    gc.set_threshold(500_000)
     print("found", *(f"P@{t} R@{t}" for t in THRESHOLDS))
     rows = []
     for task in scorer().read_table(tasks):

@@ -3,78 +3,26 @@
     python -m benchmarks.strategies --results DIR                 whatever DIR does not hold yet
     python -m benchmarks.strategies --results DIR --redo learn    that strategy again
 
-The webs and their measures come from ../shared/tools. Each crawl runs through the real engine,
-with the web's own code answering in place of a socket, and is scored from the requests alone.
+The crawls are those of benchmarks.replay.
 """
 
 import argparse
-import dataclasses
-import gc
-import importlib
 import json
 import math
 import re
 import statistics
-import sys
 import time
-from functools import cache, partial
-from itertools import accumulate
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from lagotto.compare.replay import Remembering, replay
+from benchmarks import replay
 from lagotto.core.plots import Panel, draw
-from lagotto.core.records import Response
-from lagotto.engine.plan import make_plan
 from lagotto.focus.strategies import STRATEGIES
-from lagotto.text.embedder import load_embedder
 
-ROOT = Path(__file__).resolve().parent.parent
-TOOLS = ROOT.parent / "shared" / "tools"
-PAGE, PLOT = ROOT / "docs" / "performance.md", ROOT / "docs" / "strategies.png"
-HAYSTACK_REQUESTS = 50_000
+PAGE, PLOT = replay.ROOT / "docs" / "performance.md", replay.ROOT / "docs" / "strategies.png"
 POINTS = 200
-FILES = {"papers": ("ps,pdf", 3148), "media": ("mpg,mov,au,wav", 269)}
-"""The types to hunt, and how many such files the links reach."""
-COURSES = 237
-
-
-@cache
-def scorer():
-    sys.path.append(str(TOOLS))
-    sys.dont_write_bytecode = True
-    return importlib.import_module("focus_score")
-
-
-@cache
-def web(name):
-    scorer()
-    return importlib.import_module("testweb").open_web(name)
-
-
-@cache
-def embedder():
-    return Remembering(load_embedder(None, sys.exit, progress=True))
-
-
-def crawl(web_name, seeds, options, enough=lambda visit: False):
-    """The requests of one crawl as the server saw them, robots.txt aside."""
-    log = []
-
-    def answer(request):
-        reply = web(web_name)(request.url)
-        if not request.url.endswith("/robots.txt"):
-            kind = reply.content_type.partition(";")[0]
-            log.append(scorer().Request(str(reply.status), kind, request.url))
-        headers = [("Content-Type", reply.content_type)]
-        headers += [("Location", reply.location)] * bool(reply.location)
-        return Response(request, reply.status, headers=headers, body=reply.body)
-
-    plan = make_plan(seeds, options)
-    parts = dataclasses.replace(plan.parts, embedder=embedder)
-    replay(dataclasses.replace(plan, parts=parts), answer, enough)
-    return log
 
 
 def thinned(xs, ys):
@@ -82,61 +30,22 @@ def thinned(xs, ys):
     return [[xs[n] for n in chosen], [ys[n] for n in chosen]]
 
 
-@cache
-def reachable(start):
-    return scorer().reachable(web("encyclopedia"), start)
-
-
 def topics(strategy):
-    shares, steps = [], np.linspace(0, 2, 41)
-    for task in scorer().read_table(scorer().WEBS / "encyclopedia-topics.tsv"):
-        start = scorer().WIKI + task["start"]
-        targets = set(scorer().labelled("encyclopedia", task["label"])) & reachable(start)
-        options = {"strategy": strategy, "topic": task["topic"], "max_pages": 2 * len(targets)}
-        pages = [r.url for r in crawl("encyclopedia", start, options) if r.is_page]
-        found = [len(targets.intersection(pages[: round(s * len(targets))])) for s in steps]
-        shares.append([count / len(targets) for count in found])
+    tasks = replay.tasks_of(replay.scorer().WEBS / "encyclopedia-topics.tsv")
+    shares = [replay.encyclopedia_topic(task, {"strategy": strategy}) for task in tasks]
     last = [share[-1] for share in shares]
-    curve = [steps.tolist(), (100 * np.mean(shares, axis=0)).tolist()]
+    curve = [np.linspace(0, 2, len(shares[0])).tolist(), (100 * np.mean(shares, axis=0)).tolist()]
     return {"mean": statistics.mean(last), "worst": min(last), "curve": curve}
 
 
 def universities(hunt, strategy):
-    if hunt == "courses":
-        courses = scorer().labelled("universities", "course")
-        options, total, is_target = {"like": courses[:3]}, COURSES, set(courses).__contains__
-    else:
-        types, total = FILES[hunt]
-        options = {"target_type": types}
-        is_target = re.compile(rf"http:.*\.({types.replace(',', '|')})", re.IGNORECASE).fullmatch
-    needed, seen = round(0.75 * total), set()
-
-    def enough(visit):
-        if visit.status == 200 and is_target(visit.url):
-            seen.add(visit.url)
-        return len(seen) >= needed
-
-    options |= {"strategy": strategy, "scope": "web"}
-    log = crawl("universities", scorer().DEPARTMENTS, options, enough)
-    found, shares = set(), []
-    for request in log:
-        if request.status == "200" and is_target(request.url):
-            found.add(request.url)
-        shares.append(100 * min(len(found), needed) / total)
-    curve = thinned(list(accumulate(int(request.is_page) for request in log)), shares)
-    return {"pages": scorer().pages_until(log, is_target, needed), "curve": curve}
+    pages, curve = replay.university_hunt(hunt, {"strategy": strategy})
+    return {"pages": pages, "curve": thinned(*curve)}
 
 
 def haystack(strategy):
-    options = {"strategy": strategy, "scope": "web", "target_type": "mp3"}
-    log = crawl("haystack:1", "http://start.example/", options | {"max_pages": HAYSTACK_REQUESTS})
-    is_file = [int(request.content_type == "audio/mpeg") for request in log]
-    files = {request.url for request in log if request.content_type == "audio/mpeg"}
-    return {
-        "pages_per_file": (len(log) - sum(is_file)) / len(files) if files else math.inf,
-        "sites": len({url.split("/")[2] for url in files}),
-        "curve": thinned(range(1, len(log) + 1), list(accumulate(is_file))),
-    }
+    figures, files = replay.haystack_hunt({"strategy": strategy})
+    return figures | {"curve": thinned(range(1, len(files) + 1), files)}
 
 
 _SHARE = ("pages fetched", "% found")
@@ -192,10 +101,6 @@ def main():
     parser.add_argument("--redo", nargs="+", choices=STRATEGIES, help="run just these, afresh")
     parser.add_argument("--tests", nargs="+", choices=TESTS, default=TESTS, help="run just these")
     arguments = parser.parse_args()
-    if not TOOLS.is_dir():
-        sys.exit(f"The test webs are missing: {TOOLS} does not exist.")
-    # The webs are millions of objects, which the collector would walk again and again.
-    gc.set_threshold(500_000)
     arguments.results.mkdir(parents=True, exist_ok=True)
     for test in arguments.tests:
         for name in arguments.redo or STRATEGIES:
