@@ -140,7 +140,7 @@ def test_markdown_keeps_the_structure_and_drops_the_furniture(crawl):
     text = exported(crawl, "markdown", relevant=True).decode()
     assert "\n# Wrens\n" in text and "| Wren | 9 |" in text
     assert "```\nif a < b:\n    sing()\n```" in text
-    assert f"[the German page]({crawl.seeds[0]}de#top)" in text and r"\<b\>" in text
+    assert f"[the German page]({crawl.seeds[0]}de#top)" in text and r"\<b>" in text
     assert "Site menu" not in text and "Small print" not in text
 
 

@@ -3,7 +3,6 @@ from datetime import UTC, datetime
 import pytest
 
 from lagotto.extract.fields import describe, guess_language, select_fields
-from lagotto.extract.markdown import to_markdown
 
 
 @pytest.mark.parametrize(
@@ -42,13 +41,3 @@ def test_fields_take_text_content_or_an_attribute():
     selectors = {"sku": "[itemprop=sku]", "price": "b", "photo": "img@src", "stock": ".stock"}
     expected = {"sku": "7", "price": "4 €", "photo": "http://a.example/a.png", "stock": None}
     assert select_fields(html, "http://a.example/", selectors) == expected
-
-
-def test_markdown_keeps_content_whose_name_sounds_like_furniture():
-    assert "Soup of the day" in to_markdown(
-        '<div id="menu">Soup of the day</div>', "http://a.example/"
-    )
-
-
-def test_markdown_drops_script_links():
-    assert to_markdown('<a href="javascript:go()">Go</a>', "http://a.example/") == "Go"

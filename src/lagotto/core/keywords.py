@@ -71,6 +71,8 @@ class _All(_Adjustable[Also], Generic[Also], total=False):
     ca_file: File | Also
     render: Literal["never", "auto", "always"] | Also
     field: Many | Also
+    content_selector: str | Also | None
+    drop_selector: str | Also | None
     watch_selector: str | Also | None
     ignore_selector: str | Also | None
     processes: int | Also

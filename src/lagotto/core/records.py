@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Final, Literal, NamedTuple
 
 Role = Literal["page", "nofollow", "asset", "feed", "sitemap"]
 Purpose = Literal["page", "seed", "example", "target", "listing", "revisit"]
 """Why a URL is fetched. A strategy orders only pages; a listing is a sitemap or a feed."""
+BlockKind = Literal["heading", "paragraph", "list", "table", "code", "formula", "image"]
+PageKind = Literal["article", "list", "product", "forum", "document", "other"]
 Headers = list[tuple[str, str]]
 """Names and values as they were sent, decoded as Latin-1 so that no byte is lost."""
 
@@ -26,6 +28,79 @@ class Link(NamedTuple):
     """The elements above the link, such as `main ul li`. Filled like `context`."""
     modified: float | None = None
     """When a sitemap or feed says that the target last changed, in Unix time."""
+    furniture: bool = False
+    """True if it stands outside the page's content. Set only when the page's model is read."""
+
+
+class Style:
+    """The bits of `Span.style`. They are plain numbers, since an enum's are ten times slower."""
+
+    BOLD: Final = 1
+    ITALIC: Final = 2
+    CODE: Final = 4
+    STRUCK: Final = 8
+    RAISED: Final = 16
+    LOWERED: Final = 32
+    FORMULA: Final = 64
+    IMAGE: Final = 128
+    READING: Final = 256
+    """How a word is spoken, as ruby gives it."""
+    BREAK: Final = 512
+
+
+class Span(NamedTuple):
+    """A run of text in one style, with its source's white space."""
+
+    text: str
+    style: int = 0
+    url: str = ""
+    """Where it links to, with the fragment."""
+    source: str = ""
+    """An image's URL. The text is then its description."""
+
+
+class Nest(NamedTuple):
+    """A list item or a quotation that a block lies in."""
+
+    number: int
+    """Tells it from the page's others."""
+    marker: str
+    """As in Markdown: `- `, `3. ` or `> `."""
+
+
+class Block(NamedTuple):
+    """A heading, a paragraph or the like. Each item of a list is a block of the kind `list`.
+
+    A reader need give only the kind and the text. `extract.markdown` writes blocks as Markdown.
+    """
+
+    kind: BlockKind
+    text: str
+    """Plain text. It is TeX for a formula, a line a row for a table, and empty for an image."""
+    level: int = 0
+    """From 1 to 6 for a heading, and otherwise 0."""
+    anchor: str = ""
+    """The fragment that leads to it, without `#`, if it has one of its own."""
+    content: bool = True
+    """False for furniture, such as a menu."""
+    spans: tuple[Span, ...] = ()
+    rows: tuple[tuple[tuple[Span, ...], ...], ...] = ()
+    """A table's cells. The first row is the header, which is empty if the table has none."""
+    language: str = ""
+    """Of code."""
+    nesting: tuple[Nest, ...] = ()
+    place: str = ""
+    """The elements above it, such as ` main div.post p`."""
+
+
+class Item(NamedTuple):
+    """What a list page says of one of the pages that it leads to."""
+
+    url: str
+    title: str
+    text: str = ""
+    blocks: range = range(0)
+    """Where it is in `Document.blocks`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +126,26 @@ class Document:
     """True if the content was cut, by its sender or at one of our limits."""
     problem: str = ""
     """Why the content could not be read whole, in words for the user."""
+    blocks: list[Block] = field(default_factory=list)
+    """This and what follows are the page's model, which is read only when it is asked for."""
+    kind: PageKind | None = None
+    items: list[Item] = field(default_factory=list)
+    """Those of a page of the kind `list`, as is `next_page`."""
+    next_page: str = ""
+    selected: bool = False
+    """True if the user's selector chose the content, which no template then changes."""
+
+    @property
+    def content(self) -> list[Block]:
+        """The blocks that are not furniture."""
+        return [block for block in self.blocks if block.content]
+
+    @property
+    def main_text(self) -> str:
+        """The content's text, with a line break between blocks. With no model, it is all text."""
+        if not self.blocks:
+            return "" if self.kind else self.text
+        return "\n".join([block.text for block in self.blocks if block.content and block.text])
 
 
 @dataclass(slots=True)

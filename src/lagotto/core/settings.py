@@ -134,6 +134,10 @@ class Settings:
         "Run pages' scripts in Chromium. auto does so only for pages that look empty.")
     field: tuple[str, ...] = option((), READING, "NAME=SELECTOR", kind.pair("NAME=SELECTOR"),
         "A field of your own for exports, by CSS selector.")
+    content_selector: str | None = option(None, READING, "SELECTOR", kind.text,
+        "The part of a page that is its main text, on the pages that have it.")
+    drop_selector: str | None = option(None, READING, "SELECTOR", kind.text,
+        "A part of a page to leave out of its main text.")
     watch_selector: str | None = option(None, READING, "SELECTOR", kind.text,
         "The only part of a page whose changes count.")
     ignore_selector: str | None = option(None, READING, "SELECTOR", kind.text,

@@ -91,6 +91,6 @@ def _check_together(settings: Settings) -> None:
         refuse("cluster", "and --store go together. Give both.")
     for field in settings.field:
         check_selector("field", field.partition("=")[2])
-    for name in ("watch_selector", "ignore_selector"):
+    for name in ("content_selector", "drop_selector", "watch_selector", "ignore_selector"):
         if selector := getattr(settings, name):
             check_selector(name, selector)

@@ -34,27 +34,37 @@ COLUMNS = {
     "description": "text",
     "json_ld": "json",
 }
+LATER_COLUMNS = {"main_text": "text", "kind": "text"}
+"""In a table they follow the user's fields, whose names and places were settled before them."""
 _ROW_GROUP_BYTES = 32_000_000
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 LONGEST_CELL = 32_000
 """Spreadsheets spill a longer cell into the next rows, where its rest could begin a formula."""
 
 
-def _row(page: Page) -> dict[str, Any]:
-    return {name: getattr(page, name) for name in COLUMNS}
+def _row(page: Page, columns: Iterable[str]) -> dict[str, Any]:
+    return {name: getattr(page, name) for name in columns}
 
 
 def _flat_rows(pages: Iterable[Page], fields: Sequence[str]) -> Iterator[list[Any]]:
-    return ([*_row(page).values(), *(page.fields[name] for name in fields)] for page in pages)
+    for page in pages:
+        own = [page.fields[name] for name in fields]
+        yield [*_row(page, COLUMNS).values(), *own, *_row(page, LATER_COLUMNS).values()]
 
 
 def _flat_names(fields: Sequence[str]) -> list[str]:
-    return [*COLUMNS, *(f"field_{name}" if name in COLUMNS else name for name in fields)]
+    names = [*COLUMNS, *(f"field_{name}" if name in COLUMNS else name for name in fields)]
+    for name in LATER_COLUMNS:
+        while name in names:
+            name = f"page_{name}"
+        names.append(name)
+    return names
 
 
 def write_jsonl(pages: Iterable[Page], file: IO[bytes], fields: Sequence[str]) -> None:
     for page in pages:
-        line = orjson.dumps(_row(page) | {"fields": page.fields}, option=orjson.OPT_APPEND_NEWLINE)
+        row = _row(page, COLUMNS | LATER_COLUMNS) | {"fields": page.fields}
+        line = orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE)
         # Python's own splitlines, among others, would end a line at these.
         for separator in "\x85\u2028\u2029":
             line = line.replace(separator.encode(), b"\\u%04x" % ord(separator))
@@ -102,7 +112,7 @@ def write_parquet(pages: Iterable[Page], file: IO[bytes], fields: Sequence[str])
         "time": arrow.timestamp("us", "UTC"),
         "list": arrow.list_(arrow.string()),
     }
-    kinds = [*COLUMNS.values(), *["text"] * len(fields)]
+    kinds = [*COLUMNS.values(), *["text"] * len(fields), *LATER_COLUMNS.values()]
     schema = arrow.schema(zip(_flat_names(fields), (types[kind] for kind in kinds), strict=True))
     with parquet.ParquetWriter(file, schema, compression="zstd") as writer:
         for group in _row_groups(_flat_rows(pages, fields)):

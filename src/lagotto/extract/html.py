@@ -1,13 +1,14 @@
 """HTML and XHTML: the title, the visible text and every link."""
 
 import re
+from dataclasses import replace
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from lagotto.core.records import Document, Link, Role
 from lagotto.extract.charsets import to_utf8
 from lagotto.extract.directives import Directives, role_of_relation
-from lagotto.extract.html_text import keep_lines, lay_out, mark_blocks, tag_ids
+from lagotto.extract.html_text import asks_for_scripts, keep_lines, lay_out, mark_blocks, tag_ids
 from lagotto.extract.link_context import Surroundings
 from lagotto.extract.links import (
     MAX_ANCHOR,
@@ -19,6 +20,7 @@ from lagotto.extract.links import (
     srcset_urls,
 )
 from lagotto.extract.markup_limits import tame
+from lagotto.extract.model.page import Selectors, model_html, place_links
 from lagotto.extract.sniffing import XHTML
 
 MAX_TITLE = 1_000
@@ -31,7 +33,7 @@ _SOURCES: dict[str, tuple[str, Role]] = {
     **dict.fromkeys(("blockquote", "q", "ins", "del"), ("cite", "page")),
     "object": ("data", "asset"),
 }
-_FALLBACKS = ("title", "noscript", "noframes", "noembed", "iframe", "datalist")
+_FALLBACKS = ("title", "noscript", "noframes", "noembed", "iframe", "datalist", "rt", "rp")
 _ANCHORS = tag_ids(("a", "area"))
 _WANTED = _ANCHORS | tag_ids((*_SOURCES, *_FALLBACKS, "style", "base", "link", "meta", "form"))
 _SELF_CLOSED = re.compile(rb"<(script|title|style|textarea|iframe|a)(\s[^<>]*+(?<=/)|/)>")
@@ -52,20 +54,31 @@ def prepare(body: bytes, charset: str, kind: str) -> tuple[bytes, str, str]:
 
 
 def read_html(
-    url: str, kind: str, body: bytes, charset: str, directives: Directives, detail: bool, skim: bool
+    url: str,
+    kind: str,
+    body: bytes,
+    charset: str,
+    directives: Directives,
+    detail: bool,
+    skim: bool,
+    model: Selectors | None = None,
 ) -> Document:
     html, encoding, problem = prepare(body, charset, kind)
     page = _Page(url, LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS), directives)
+    resolver = page.resolver(encoding)
+    modelled = page.model(resolver, model) if model else Document()
+    page.drop_scripts()
     if detail or not skim or len(html) < 2 * SKIMMED_FROM:
         page.mark()
-    links = page.links(encoding, detail)
+    links = page.links(resolver, detail)
     text = page.text()
     problem = problem or (TOO_MANY_LINKS if page.overflowed else "")
-    return Document(
+    return replace(
+        modelled,
         content_type=kind,
         title=page.title(),
         text=text,
-        links=links,
+        links=place_links(links, modelled.blocks) if model else links,
         encoding=encoding,
         canonical=page.canonical,
         needs_script=page.looks_empty(text),
@@ -91,6 +104,13 @@ class _Page:
             self._sort_elements(self._body)
         self._script_types = [node.attributes.get("type") or "" for node in self._named("script")]
         self._titles = [node.text_lexbor() for node in self._named("title") if _names_page(node)]
+
+    def model(self, resolver: Resolver, selectors: Selectors) -> Document:
+        if self._body is None:
+            return Document(kind="other")
+        return model_html(self._url, self.title(), self._tree, self._body, resolver, selectors)
+
+    def drop_scripts(self) -> None:
         for node in self._named("script", "style"):
             node.decompose(recursive=False)
 
@@ -118,7 +138,7 @@ class _Page:
         if (body := self._body) is None:
             return ""
         for node in self._named(*_FALLBACKS):
-            if node.tag != "noscript" or _asks_for_scripts(node):
+            if node.tag != "noscript" or asks_for_scripts(node):
                 node.decompose(recursive=False)
         if not self._marked:
             text = body.text_lexbor()
@@ -136,10 +156,12 @@ class _Page:
         mounts = self._tree.css("#root, #app, #__next, #__nuxt, #content, app-root, main")
         return len(text) < 200 or any(len(node.text_lexbor().strip()) < 30 for node in mounts)
 
-    def links(self, encoding: str, detail: bool) -> list[Link]:
+    def resolver(self, encoding: str) -> Resolver:
         bases = [href for node in self._named("base") if (href := node.attributes.get("href"))]
         base = Resolver(self._url, encoding).resolve(bases[0]) if bases else ""
-        resolver = Resolver(base or self._url, encoding)
+        return Resolver(base or self._url, encoding)
+
+    def links(self, resolver: Resolver, detail: bool) -> list[Link]:
         links = self._anchor_links(resolver, Surroundings() if detail else None)
         for reference, anchor, kind, role in self._other_references():
             if len(links) > MAX_LINKS:
@@ -173,7 +195,8 @@ class _Page:
             role = "nofollow" if relation and "nofollow" in relation.lower() else "page"
             context, path = surroundings.of(node, anchor) if surroundings else ("", "")
             # The named tuple's own constructor takes three times as long.
-            links.append(tuple.__new__(Link, (url, anchor, "href", role, context, path, None)))
+            fields = (url, anchor, "href", role, context, path, None, False)
+            links.append(tuple.__new__(Link, fields))
             if len(links) > MAX_LINKS:
                 break
         return links
@@ -233,8 +256,3 @@ def _label(anchor: LexborNode) -> str:
 def _names_page(title: LexborNode) -> bool:
     """A `<title>` inside a drawing only names the drawing."""
     return not title.parent or title.parent.tag not in ("svg", "g", "symbol", "path")
-
-
-def _asks_for_scripts(noscript: LexborNode) -> bool:
-    text = noscript.text_lexbor()
-    return len(text) < 400 and "javascript" in text.lower()

@@ -40,6 +40,11 @@ def mark_blocks(root: LexborNode) -> None:
                 node.insert_after(edges[1])
 
 
+def asks_for_scripts(noscript: LexborNode) -> bool:
+    text = noscript.text_lexbor()
+    return len(text) < 400 and "javascript" in text.lower()
+
+
 def keep_lines(pre: LexborNode) -> None:
     """Make the line ends of preformatted text count as the edges of blocks."""
     pre.replace_with(pre.text_lexbor().replace("\n", BREAK))

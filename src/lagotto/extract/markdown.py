@@ -1,78 +1,71 @@
-"""A page's main text as Markdown, with its headings, tables, code and links."""
+"""Blocks as CommonMark, with GitHub's tables and struck text, and TeX between dollar signs."""
 
 import re
-from urllib.parse import quote
+from collections.abc import Iterable
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from lagotto.core.records import Block, Nest, Span, Style
+from lagotto.extract.markdown_inline import inert_tex, inline
 
-from lagotto.core.urls import normalise
-
-_NEVER_TEXT = "script, style, template, noscript, iframe, svg, canvas, button, select, dialog"
-_FURNITURE = """
-    nav, aside, [hidden], [aria-hidden=true], body > header, body > footer, a.headerlink,
-    [role=navigation], [role=banner], [role=contentinfo], [role=search], [role=complementary],
-    #nav, #navbar, #menu, #sidebar, #footer, #header, #breadcrumbs, #cookie-banner,
-    .nav, .navbar, .menu, .sidebar, .footer, .breadcrumb, .breadcrumbs, .cookie-banner"""
-_MAIN = ("main, [role=main]", "article", "#content, #main")
-_SPECIAL = re.compile(r"[\\`*_\[\]<>#|]")
+_BREAK = Span("\n", Style.BREAK)
 
 
 def escape(text: str) -> str:
-    """Plain text that Markdown will show as it is."""
-    return _SPECIAL.sub(r"\\\g<0>", text)
+    """Plain text on one line, which Markdown will show as it is, also as a heading."""
+    return inline([Span(text)], "heading")
 
 
-def _weight(node: LexborNode) -> int:
-    return len("".join(node.text().split()))
+def to_markdown(blocks: Iterable[Block]) -> str:
+    """Any run of blocks, whether content or not. A table has a line for each row."""
+    pieces: list[str] = []
+    before: tuple[Nest, ...] = ()
+    was_item = False
+    for block in blocks:
+        if not (text := _bare(block)):
+            continue
+        nesting = block.nesting
+        shared = 0
+        while shared < min(len(before), len(nesting)) and before[shared] == nesting[shared]:
+            shared += 1
+        indents = ["> " if nest.marker == "> " else " " * len(nest.marker) for nest in nesting]
+        outer, markers = "".join(indents[:shared]), [nest.marker for nest in nesting[shared:]]
+        if pieces:
+            # A list can interrupt a paragraph only with a bullet or with the number 1.
+            follows = markers[:1] in (["- "], ["1. "]) or _is_sibling(before, nesting, shared)
+            pieces.append("\n" if was_item and follows else f"\n{outer.rstrip()}\n")
+        if nesting:
+            indent = "".join(indents)
+            first, *rest = text.split("\n")
+            lines = (indent + line if line else indent.rstrip() for line in rest)
+            text = "\n".join([outer + "".join(markers) + first, *lines])
+        pieces.append(text)
+        before, was_item = nesting, block.kind == "list" and bool(nesting)
+    return "".join(pieces)
 
 
-def _main_part(tree: LexborHTMLParser, body: LexborNode) -> LexborNode:
-    for node in reversed(body.css(_NEVER_TEXT)):
-        node.decompose(recursive=False)
-    total = _weight(body)
-    for node in reversed(body.css(_FURNITURE)[:2000]):
-        # A name can mislead: what holds most of the page is not its furniture.
-        if node.tag != "body" and (node.tag == "nav" or 2 * _weight(node) < total):
-            node.decompose(recursive=False)
-    total = _weight(body)
-    for selector in _MAIN:
-        found = tree.css(selector)
-        if len(found) == 1 and 4 * _weight(found[0]) >= total:
-            return found[0]
-    return body
+def _is_sibling(before: tuple[Nest, ...], nesting: tuple[Nest, ...], shared: int) -> bool:
+    if shared >= min(len(before), len(nesting)):
+        return False
+    return before[shared].marker.endswith(". ") and nesting[shared].marker.endswith(". ")
 
 
-def _make_absolute(part: LexborNode, base: str) -> None:
-    for selector, attribute in (("a[href]", "href"), ("img[src]", "src")):
-        for node in part.css(selector):
-            reference, mark, fragment = (node.attributes[attribute] or "").partition("#")
-            url = normalise(reference, base) or ""
-            if url.startswith(("http:", "https:", "ftp:", "file:", "mailto:")):
-                node.attrs[attribute] = url + mark + quote(fragment, "%/:=&,")
-            else:
-                del node.attrs[attribute]
+def _bare(block: Block) -> str:
+    """Without the marks of the lists and quotations around it."""
+    if block.kind == "code":
+        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("```+", block.text))])
+        language = re.sub(r"[^\w+#.-]", "", block.language)
+        return "\n".join([fence + language, *re.split("\r\n?|\n", block.text), fence])
+    if block.kind == "formula":
+        return f"$${inert_tex(block.text)}$$"
+    if block.rows:
+        return _table(block)
+    spans = block.spans or [s for line in block.text.split("\n") for s in (Span(line), _BREAK)]
+    if block.kind == "heading":
+        return f"{'#' * min(max(block.level, 1), 6)} {inline(spans, 'heading')}"
+    return inline(spans, "paragraph")
 
 
-def _drop_blank_links(part: LexborNode) -> None:
-    for node in part.css("a"):
-        if not (node.text(strip=True) or node.css_first("img")):
-            node.unwrap(delete_empty=True)
-
-
-def to_markdown(html: str, url: str) -> str:
-    from html_to_markdown import ConversionError, ConversionOptions, convert
-
-    tree = LexborHTMLParser(html)
-    if tree.body is None:
-        return ""
-    base = tree.css_first("base[href]")
-    part = _main_part(tree, tree.body)
-    _drop_blank_links(part)
-    _make_absolute(part, normalise(base.attributes["href"] or "" if base else "", url) or url)
-    options = ConversionOptions(
-        escape_misc=True, escape_asterisks=True, extract_metadata=False, compact_tables=True
-    )
-    try:
-        return (convert(part.html or "", options).content or "").strip()
-    except (ConversionError, RuntimeError):
-        return escape(" ".join(part.text(separator=" ").split()))
+def _table(block: Block) -> str:
+    header, *body = ([inline(cell, "cell") for cell in row] for row in block.rows)
+    width = max(map(len, block.rows))
+    rows = [header, ["---"] * width, *filter(any, body)]
+    return "\n".join(f"| {' | '.join(row + [''] * (width - len(row)))} |" for row in rows)

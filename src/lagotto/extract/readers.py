@@ -11,6 +11,7 @@ from lagotto.extract.compression import GZIP_MAGIC, Decoded, decode_content
 from lagotto.extract.directives import Directives
 from lagotto.extract.html import prepare, read_html
 from lagotto.extract.listings import MAX_SITEMAP_SIZE, read_listing
+from lagotto.extract.model.page import Selectors, model_file
 from lagotto.extract.pdf import read_pdf
 from lagotto.extract.plaintext import is_url_list, read_text
 from lagotto.extract.sniffing import (
@@ -39,12 +40,14 @@ def read(
     skim: bool = False,
     limit: int = DEFAULT_LIMIT,
     token: str = TOKEN,
+    model: Selectors | None = None,
 ) -> Document:
     """Read a body as it was sent. This never raises: a fault becomes the document's `problem`.
 
     `detail` fills in the context and tag path of links. `limit` caps the decompressed size.
     `token` is our name in robots tags. `skim` is for callers that only fingerprint the text:
     a long page then keeps the white space of its source, which saves a third of the time.
+    With `model`, the document gets its blocks, kind and items, as the page alone shows them.
     """
     directives = Directives(url, token)
     stated, charset, (body, problem) = _unpack(headers, body, limit)
@@ -56,9 +59,11 @@ def read(
         if is_listing(body):
             document = read_listing(url, body, charset, kind if is_xml(kind) else XML)
         elif kind in (HTML, XHTML):
-            document = read_html(url, kind, body, charset, directives, detail, skim)
+            document = read_html(url, kind, body, charset, directives, detail, skim, model)
         else:
             document = _read_other(url, kind, body, charset, detail)
+        if model and document.content_type not in (HTML, XHTML):
+            document = model_file(url, document)
     except Exception as error:
         document = Document(kind, problem=f"it cannot be read: {error or type(error).__name__}")
     if problem:

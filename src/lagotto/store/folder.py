@@ -15,6 +15,7 @@ from lagotto.core.protocols import Arrays
 from lagotto.core.records import Candidate, Document, Headers, Link
 from lagotto.core.settings import Settings
 from lagotto.core.urls import host_of, url_id
+from lagotto.extract.model.page import Selectors
 from lagotto.extract.readers import read
 from lagotto.store import links, migrations, records, schema
 from lagotto.store.meta import Meta
@@ -215,11 +216,16 @@ class Folder:
                 chunk for _, chunk in zip(wanted, payload.chunks, strict=False)
             )
 
-    def document(self, url: str, fetch: Fetch, detail: bool = False) -> Document:
-        """Read a stored version again, with no fetching."""
+    def document(
+        self, url: str, fetch: Fetch, detail: bool = False, model: bool = False
+    ) -> Document:
+        """Read a stored version again, with no fetching. `store.model` adds the site's template."""
         if fetch.warc is None or fetch.skipped:
             return Document(fetch.content_type)
         settings = self.settings()
         limit = settings.max_page_size
         headers, body = self.content(fetch, limit)
-        return read(url, headers, body, detail=detail, limit=limit, token=settings.token)
+        selectors = Selectors.of(settings) if model else None
+        return read(
+            url, headers, body, detail=detail, limit=limit, token=settings.token, model=selectors
+        )

@@ -7,14 +7,15 @@ from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any
 
-from lagotto.core.records import Document, Headers
+from lagotto.core.records import Document, Headers, PageKind
 from lagotto.extract.compression import decode_content
 from lagotto.extract.fields import About, describe, guess_language, language_code, select_fields
-from lagotto.extract.markdown import escape, to_markdown
+from lagotto.extract.markdown import to_markdown
 from lagotto.extract.readers import html_of
 from lagotto.extract.sniffing import HTML, XHTML
 from lagotto.store.derived import changed_at
 from lagotto.store.folder import Folder, StoredPage
+from lagotto.store.model import model_of
 
 _LARGEST_DECODED = 1_000_000_000
 
@@ -51,6 +52,10 @@ class Page:
         return self._folder.document(self.url, self._stored.fetch)
 
     @cached_property
+    def _model(self) -> Document:
+        return model_of(self._folder, self._stored)
+
+    @cached_property
     def _html(self) -> tuple[Headers, str]:
         if self.content_type not in (HTML, XHTML):
             return [], ""
@@ -68,11 +73,19 @@ class Page:
         return self._document.text
 
     @property
+    def main_text(self) -> str:
+        """The text without menus, footers and the rest of the site's furniture."""
+        return self._model.main_text
+
+    @property
+    def kind(self) -> PageKind:
+        """`article`, `list`, `product`, `forum`, `document` or `other`."""
+        return self._model.kind or "other"
+
+    @property
     def markdown(self) -> str:
         """The main text, with its headings, tables, code and links."""
-        if html := self._html[1]:
-            return to_markdown(html, self.url)
-        return self.text if self.content_type.endswith("markdown") else escape(self.text)
+        return to_markdown(self._model.content)
 
     @property
     def content(self) -> bytes:
