@@ -302,7 +302,8 @@ CUT_REPLIES = [
 @pytest.mark.parametrize("cut", CUT_REPLIES)
 def test_c37_a_cut_body_is_tried_again_and_then_marked(visit, cut):
     site, crawl = visit({"/": page("/a", "/b"), "/a": cut, "/b": in_turn(cut, "whole")}, retries=1)
-    assert sorted(site.paths) == ["/", "/a", "/a", "/b", "/b", "/next"]
+    assert sorted(p for p in site.paths if p[1:2] in ("a", "b")) == ["/a", "/a", "/b", "/b"]
+    assert "/next" in site.paths
     first, second = (crawl.page(site.origin + path) for path in ("/a", "/b"))
     assert (first.truncated, first.text, second.truncated, second.text) == (
         True,

@@ -81,8 +81,8 @@ def test_retry_after_pauses_the_whole_host(serve, out):
 def test_a_failing_page_is_retried_with_growing_pauses_then_recorded(serve, out):
     site = serve({"/": page("/bad"), "/bad": text("oops", 503)})
     crawl = lagotto.crawl(site.url, out, delay=0)
-    assert site.paths == ["/", "/bad", "/bad", "/bad"]
-    first, second = gaps(site.hits)[2:]
+    assert site.paths == ["/", "/bad", "/bad", "/", "/bad"]
+    first, second = gaps([hit for hit in site.hits if hit.path == "/bad"])
     assert first >= 0.5 - SLACK and second >= 1 - SLACK
     assert crawl.page(site.url + "bad").error == "HTTP 503 Service Unavailable"
 
@@ -113,15 +113,14 @@ def test_the_user_agent_names_us_and_the_contact(serve, out):
     assert agents == {f"lagotto/{lagotto.__version__} (+crawls@example.org)"}
 
 
-def test_an_origin_without_robots_is_parked_until_retry(serve, out, quick_robots_retries):
+def test_an_origin_without_robots_is_parked_until_a_resume(serve, out, quick_robots_retries):
     good = serve({"/": "good"})
     busy = serve(tree_site(3) | {"/robots.txt": text("busy", 503)}, address="127.0.0.2")
     crawl = lagotto.crawl([busy.url, good.url], out, delay=0)
     assert [hit.path for hit in busy.hits] == ["/robots.txt"] * 3
     assert (crawl.status().parked, crawl.why(busy.url).state) == (1, "parked")
     del busy.routes["/robots.txt"]
-    assert lagotto.resume(out).status().pages == 1
-    status = lagotto.resume(out, retry=True).status()
+    status = lagotto.resume(out).status()
     assert (status.pages, status.parked, status.queued) == (4, 0, 0)
 
 

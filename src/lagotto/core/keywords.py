@@ -63,6 +63,7 @@ class _All(_Adjustable[Also], Generic[Also], total=False):
     max_page_size: int | str | Also
     timeout: float | str | Also
     retries: int | Also
+    patience: float | str | Also
     per_host: int | Also
     per_ip: int | Also
     user_agent: str | Also

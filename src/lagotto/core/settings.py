@@ -112,6 +112,8 @@ class Settings:
         "The longest time for one page.")
     retries: int = option(2, LIMITS, "N", count,
         "Further tries after a passing failure.")
+    patience: float = option(600.0, LIMITS, "TIME", parse_duration,
+        "How long to wait for a host that has answered before, or for the network.")
 
     delay: float = option(1.0, MANNERS, "SECONDS", parse_duration,
         "The pause between requests to one host.")

@@ -32,7 +32,7 @@ class Commands:
         corrections: Corrections,
         extensions: Sequence[Hooks],
         configure: Callable[[Settings], None],
-        retry: Callable[[], None],
+        retry: Callable[[bool], None],
     ) -> None:
         self._state, self._store, self._network, self._discovery = state, store, network, discovery
         self._corrections, self._extensions = corrections, extensions
@@ -45,7 +45,7 @@ class Commands:
             "settings": self._change_settings,
             "label": self._label,
             "categories": self._set_categories,
-            "retry": self.retry,
+            "retry": lambda: self.retry(True),
         }
         self._labelled = False
 

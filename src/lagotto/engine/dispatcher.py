@@ -9,11 +9,13 @@ from lagotto.engine.hosts import PINNED, Host, Hosts
 from lagotto.engine.job import Job
 from lagotto.engine.jobs import Jobs
 from lagotto.engine.limits import Limits
+from lagotto.engine.outages import Outages
 from lagotto.engine.robots import RobotsCache
 from lagotto.engine.state import RunState
 
 _STEPS = 2000
 """The most candidates looked at in one turn, so that refusing a million cannot stall the loop."""
+_ROOM_INTERVAL = 0.2
 
 
 @dataclass
@@ -25,6 +27,7 @@ class Dispatcher:
     hosts: Hosts
     jobs: Jobs
     robots: RobotsCache
+    outages: Outages
     extensions: Sequence[Hooks]
 
     def dispatch(self) -> bool:
@@ -59,8 +62,12 @@ class Dispatcher:
         return in_flight < most or in_flight < min(4 * most, most + self.network.stalled())
 
     def _send(self, host: Host, job: Job) -> None:
-        if not self.robots.admits(job):
+        if not (self.outages.admits(host, job) and self.robots.admits(job)):
             return
+        if job.suspended and not self.limits.has_room(self.jobs.pages):
+            self.jobs.retry(job, _ROOM_INTERVAL)
+            return
+        self.jobs.reinstate(job)
         self.hosts.occupy(host, job.candidate)
         job.holds, job.request.ticket = host.name, job
         job.tries += 1

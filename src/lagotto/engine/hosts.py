@@ -29,8 +29,8 @@ _PROMPT = 1.0
 
 class Host:
     __slots__ = (
-        *("active", "asleep", "batch", "blocked", "disk_best", "errors", "finds", "heap"),
-        *("last_score", "listed", "listings", "name", "pace", "pages", "taken", "urgent"),
+        *("active", "asleep", "batch", "blocked", "closed", "disk_best", "errors", "finds"),
+        *("heap", "last_score", "listed", "listings", "name", "pace", "pages", "taken", "urgent"),
     )
 
     def __init__(self, name: str) -> None:
@@ -44,7 +44,9 @@ class Host:
         self.pace: Pace | None = None
         self.active = 0
         self.blocked = 0
-        """While its robots.txt is unknown, only urgent jobs go out."""
+        """While its robots.txt is unknown, or it may be down, only urgent jobs go out."""
+        self.closed = ""
+        """Why it has been given up for this run. Nothing is sent then, so it needs no pause."""
         self.asleep = False
         self.listed = self.last_score = NOTHING
         self.batch = 16
@@ -141,7 +143,7 @@ class Hosts:
         best = host.best()
         if best < self.floor:
             return
-        if host.pace and (ready_at := host.pace.ready_at) > self._clock.now():
+        if host.pace and not host.closed and (ready_at := host.pace.ready_at) > self._clock.now():
             host.asleep = True
             self._engaged.add(host)
             heapq.heappush(self._waiting, (ready_at, next(self._ticket), host))
@@ -168,6 +170,18 @@ class Hosts:
         host.blocked -= 1
         self.offer(host)
 
+    def close(self, host: Host, rule: str) -> None:
+        host.closed = rule
+        if host.asleep:
+            host.asleep = False
+            self._waiting = [entry for entry in self._waiting if entry[2] is not host]
+            heapq.heapify(self._waiting)
+        self.offer(host)
+
+    def reopen(self) -> None:
+        for host in self.by_name.values():
+            host.closed = ""
+
     def peek(self) -> Host | None:
         """The best host that may be asked for something now."""
         now = self._clock.now()
@@ -181,7 +195,8 @@ class Hosts:
         while ready:
             score, _, host = ready[0]
             if -score == host.listed:
-                free = host.active < self.settings.per_host and self.pace(host).ready_at <= now
+                rested = host.closed or self.pace(host).ready_at <= now
+                free = rested and host.active < self.settings.per_host
                 if free and host.best() == host.listed >= self.floor:
                     return host
                 heapq.heappop(ready)
@@ -212,6 +227,10 @@ class Hosts:
 
     def next_wake(self) -> float:
         return self._waiting[0][0] if self._waiting else math.inf
+
+    def waiting(self) -> list[Host]:
+        """The hosts in their pause that have work."""
+        return [host for _, _, host in self._waiting if host.best() >= self.floor]
 
     def any_waiting(self) -> bool:
         """Whether a host in its pause has work."""

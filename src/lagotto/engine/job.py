@@ -28,6 +28,12 @@ class Job:
     """For a candidate that is fetched again, and so is not from the frontier: its version."""
     counted: bool = False
     """Whether it holds one page of the budget."""
+    suspended: bool = False
+    """Whether others may use that page while it waits."""
+    failed: bool = False
+    """Whether one of its tries has failed."""
+    last_tries: int = 0
+    """The tries that it was given after its host had been found to be up."""
     hops: list[Response] = field(default_factory=list)
     """The redirects so far."""
     claimed: list[Candidate] = field(default_factory=list)

@@ -16,6 +16,8 @@ from lagotto.engine.state import RunState
 from lagotto.store import records
 from lagotto.store.states import State
 
+_LONG_PAUSE = 5.0
+
 
 class Jobs:
     def __init__(
@@ -74,7 +76,21 @@ class Jobs:
 
     def submit(self, job: Job) -> None:
         """Have a job's request sent as soon as its host allows."""
-        self._hosts.hurry(self._hosts.get(host_of(job.request.url)), job)
+        host = self._hosts.get(host_of(job.request.url))
+        if host.pace and host.pace.paused_until > self._state.clock.now() + _LONG_PAUSE:
+            self.suspend(job)
+        self._hosts.hurry(host, job)
+
+    def suspend(self, job: Job) -> None:
+        """Let others have a job's page of the budget, since it is in for a long wait."""
+        if job.counted and not job.suspended:
+            job.suspended = True
+            self.pages -= 1
+
+    def reinstate(self, job: Job) -> None:
+        if job.suspended:
+            job.suspended = False
+            self.pages += 1
 
     def retry(self, job: Job, after: float = 0.0) -> None:
         self.free_host(job)
@@ -118,6 +134,7 @@ class Jobs:
         """Give back all that a job holds. Every candidate's job ends here."""
         assert job.candidate
         self.free_host(job)
+        self.reinstate(job)
         if job.counted:
             job.counted = False
             self.pages -= 1
@@ -140,6 +157,8 @@ class Jobs:
 
     def idle(self) -> bool:
         """Whether nothing is under way and no host has anything to come."""
-        return not (
-            self.in_flight or self._timers or self._hosts.peek() or self._hosts.any_waiting()
-        )
+        return not (self.busy() or self._hosts.any_waiting())
+
+    def busy(self) -> bool:
+        """Whether there is more to do than to wait for hosts' pauses to end."""
+        return bool(self.in_flight or self._timers or self._hosts.peek())

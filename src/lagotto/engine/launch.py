@@ -88,8 +88,7 @@ def run(path: Path, plan: Plan, retry: bool, watcher: Watcher, build: Build) -> 
         engine = stack.enter_context(build(store, plan.settings, plan.parts))
         if plan.seeds:
             engine.commands.add_seeds(plan.seeds)
-        if retry or store.meta.ended == "seeds":
-            engine.commands.retry()
+        engine.commands.retry(retry or store.meta.ended == "seeds")
         engine.extensions.append(_Reporter(engine, folder, watcher))
         with interruptible(watcher.cancelled):
             ending = engine.run()

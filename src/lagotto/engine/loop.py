@@ -19,6 +19,7 @@ from lagotto.engine.hosts import PINNED, Hosts
 from lagotto.engine.job import Job
 from lagotto.engine.jobs import Jobs
 from lagotto.engine.limits import CrawlLimits
+from lagotto.engine.outages import Outages
 from lagotto.engine.parts import Parts
 from lagotto.engine.pool import ReaderPool
 from lagotto.engine.reading import ALLOCATIONS_PER_COLLECTION, Reading
@@ -65,13 +66,14 @@ class Engine:
         self.readers = ReaderPool(settings, strategy.detail, network.wake)
         self.jobs = jobs = Jobs(state, hosts, frontier, discovery, self.readers.submit)
         self.recorder = Recorder(state, store, hosts, frontier, discovery, judge, examples)
-        self._robots = robots = RobotsCache(state, store, hosts, jobs, discovery)
+        self._outages = outages = Outages(state, store.totals, hosts, jobs, parts.hurried)
+        self._robots = robots = RobotsCache(state, store, hosts, jobs, discovery, outages)
         self._dispatcher = Dispatcher(
-            state, network, strategy, self.limits, hosts, jobs, robots, extensions
+            state, network, strategy, self.limits, hosts, jobs, robots, outages, extensions
         )
         redirects = Redirects(store, hosts, frontier, discovery, jobs, self.recorder, extensions)
         self._responses = Responses(
-            state, store.totals, hosts, jobs, robots, redirects, strategy.sequential
+            state, store.totals, hosts, jobs, robots, outages, redirects, strategy.sequential
         )
         self._corrections = corrections = Corrections(
             store, clock, hosts, frontier, strategy, judge
@@ -100,6 +102,7 @@ class Engine:
             extension.tick()
         if not (state.paused or state.stopping or self.readers.full()):
             more_to_send = self._dispatcher.dispatch()
+            self._outages.tick(reading=bool(self.readers.pending))
         for response in self.network.poll(0.0 if more_to_send else self._patience()):
             self._responses.take(response)
         for job, response, reading in self.readers.finished():
@@ -186,14 +189,19 @@ class Engine:
         self.discovery.configure(settings)
         self.hosts.configure(settings, self._parts.floor or self._hard_floor())
 
-    def _retry(self) -> None:
-        """Queue again the parked URLs, and those whose failure may have passed."""
+    def _retry(self, everything: bool) -> None:
+        """Queue again the parked URLs, and those whose failure may have passed.
+
+        `everything` adds the pages cut at the size limit, and missing sitemaps and feeds.
+        """
         self._robots.forget_failures()
-        for page in versions.passing_failures(self.store):
+        self.hosts.reopen()
+        for page in versions.passing_failures(self.store, self.settings.max_page_size, everything):
             self.recorder.uncount(host_of(page.url), page.fetch)
             self.store.queue.park(page.fetch.url_id)
-        self.store.queue.park_failed_listings()
-        self.discovery.reconsider(State.PARKED)
+        self.store.queue.park_failed_listings(lasting=everything)
+        if self.store.totals.parked:
+            self.discovery.reconsider(State.PARKED)
 
     def _save_models(self) -> None:
         store, strategy = self.store, self.strategy

@@ -21,6 +21,8 @@ class Parts:
     """Whether a host is this engine's to fetch. Other hosts' URLs get the state FOREIGN."""
     floor: float | None = None
     """The lowest score that is fetched, in place of that of a hard focus."""
+    hurried: float | None = None
+    """The most seconds to wait for a host, if not the crawl's whole patience."""
     backlog: bool = True
     """False to leave alone what earlier runs queued."""
     extensions: bool = True

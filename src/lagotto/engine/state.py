@@ -33,6 +33,8 @@ class RunState:
         self.stopping: Ending | None = None
         self.stop_by = 0.0
         self.calls: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
+        self.waiting: dict[str, str] = {}
+        """The hosts that are waited for, or the network, each with the reason."""
         self._warned: set[str] = set()
 
     def stop(self, ending: Ending) -> None:

@@ -25,6 +25,7 @@ def probe(urls: Iterable[str], settings: Settings, seeds: Sequence[str]) -> dict
     crawl's own `seeds` are trusted to be private addresses or local folders.
     """
     plain = dataclasses.replace(Settings(), **{name: getattr(settings, name) for name in _KEPT})
+    plain = dataclasses.replace(plain, patience=0)  # The question is whether they answer now.
     answers: dict[str, Response] = {}
     with tempfile.TemporaryDirectory(prefix="lagotto-") as scratch:
         writer.create(scratch, {"seeds": seeds, "seeded": True})

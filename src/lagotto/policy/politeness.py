@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from lagotto.core.dates import http_time
 from lagotto.core.records import Response
+from lagotto.core.urls import host_of, hostname_of
 
 LONGEST_BACK_OFF = 30.0
 LONGEST_WAIT = 86400.0
@@ -26,7 +27,25 @@ def retry_after(response: Response) -> float:
 
 def is_failure(response: Response) -> bool:
     """Whether another try may go better, and the host may need a rest."""
-    return response.transient or response.status in (408, 429, 500, 502, 503, 504)
+    status = response.status
+    # 501 and 505 say what the server can never do. Proxies add codes of their own, up to 599.
+    return (
+        response.transient or status in (408, 429) or (status >= 500 and status not in (501, 505))
+    )
+
+
+def is_unanswered(response: Response) -> bool:
+    """Whether a server was silent. With the network down, its name may seem not to exist."""
+    remote = response.request.url.startswith(("http:", "https:", "ftp:"))
+    return remote and not response.status and not response.refused
+
+
+def cause_of(response: Response) -> str:
+    """A failure in words that name its host."""
+    host = host_of(response.request.url)
+    if not response.error:
+        return f"{host} gave HTTP {response.status}"
+    return response.error if hostname_of(host) in response.error else f"{host}: {response.error}"
 
 
 @dataclass(slots=True, eq=False)
@@ -44,6 +63,8 @@ class Pace:
     fastest: float = math.inf
     unanswered: int = 0
     """Requests in a row that got no response at all."""
+    failures: int = 0
+    """Requests in a row that failed, in any way that may pass."""
 
     def obey(self, crawl_delay: float) -> None:
         self.asked_delay = max(self.asked_delay, min(crawl_delay, LONGEST_WAIT))
@@ -59,7 +80,9 @@ class Pace:
     def answered(self, response: Response, now: float) -> None:
         self.last = now
         self.unanswered = 0 if response.status else self.unanswered + 1
-        if is_failure(response):
+        failed = is_failure(response) or is_unanswered(response)
+        self.failures = self.failures + 1 if failed else 0
+        if failed:
             self.back_off = min(LONGEST_BACK_OFF, 1.5 * max(self.back_off, self.delay, 0.1))
         elif self.back_off:
             self.back_off = self.back_off / 4 if self.back_off > 0.1 else 0.0

@@ -21,6 +21,9 @@ from lagotto.store.writer import Writer
 if TYPE_CHECKING:
     from lagotto.refresh.round import Round
 
+PATIENCE = 15.0
+"""The most seconds that a round waits for a host. What it skips is the next round's."""
+
 
 @dataclass(frozen=True)
 class Refreshed:
@@ -75,7 +78,7 @@ def run_round(
         if plan.crawl.tree is not None:
             store.meta.tree = plan.crawl.tree
         limits = RoundBudget(store.totals, orders)
-        parts = dataclasses.replace(plan.crawl.parts, limits=limits)
+        parts = dataclasses.replace(plan.crawl.parts, limits=limits, hurried=PATIENCE)
         with assemble(store, plan.crawl.settings, parts) as engine:
             store.meta.routine = dataclasses.asdict(routine)
             round = Round(engine, schedule, limits)

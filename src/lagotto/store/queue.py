@@ -17,6 +17,9 @@ HostRow = tuple[str, float | None, int, int, int, int, float]
 Known = dict[int, tuple[int, str | None, str]]
 """The state, note and URL under each id that is in use."""
 
+MAY_COME_BACK = "(note NOT GLOB 'HTTP [34]*' OR substr(note, 6, 3) IN ('408', '429'))"
+"""Of a listing that failed. Its status is stored only as the start of its note."""
+
 _PURPOSE_NUMBERS = {name: number for number, name in enumerate(PURPOSES)}
 _UNSCORED = 1e13
 _COLUMNS = "id, url, depth, parent, found, score, features, purpose"
@@ -72,8 +75,11 @@ class Queue:
         park = f"UPDATE urls SET state = {State.PARKED}, fetch = NULL WHERE id = ?"
         self._totals.count_urls(State.PARKED, None, self._db.execute(park, (url_id,)).rowcount)
 
-    def park_failed_listings(self) -> None:
+    def park_failed_listings(self, lasting: bool) -> None:
+        """Without `lasting`, those that are missing or forbidden stay as they are."""
         failed = f"state = {State.LISTING} AND note IS NOT NULL"
+        if not lasting:
+            failed += f" AND {MAY_COME_BACK}"
         count = self._db.execute(f"UPDATE urls SET state = {State.PARKED} WHERE {failed}").rowcount
         self.withdraw(State.LISTING, count=count)
         self._totals.count_urls(State.PARKED, None, count)

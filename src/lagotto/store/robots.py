@@ -21,9 +21,5 @@ def remember(store: Writer, origin: str, robots: StoredRobots) -> None:
     store.db.execute("REPLACE INTO robots VALUES (?, ?, ?, ?)", (origin, *robots))
 
 
-def forget_rules(store: Writer, origin: str) -> None:
-    store.db.execute("DELETE FROM robots WHERE origin = ? AND error = ''", (origin,))
-
-
 def forget_failures(store: Writer) -> None:
     store.db.execute("DELETE FROM robots WHERE error != ''")

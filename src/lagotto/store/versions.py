@@ -4,11 +4,16 @@ from collections.abc import Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
+from lagotto.core.refusals import Refusal
 from lagotto.store.folder import Folder, StoredPage
 from lagotto.store.schema import Fetch
 from lagotto.store.writer import Writer
 
 _CHUNK = 500
+PASSING_FAILURE = f"""error != '' AND (
+    status IN (0, 408, 429) OR status >= 500 OR (truncated AND size < ?)
+    OR error GLOB '{Refusal.REDIRECT.message("*", Refusal.UNREACHABLE.glob)}')"""
+"""A condition on `fetches`. Its parameter is the size at which pages are cut."""
 
 
 class Outcome(IntEnum):
@@ -91,11 +96,9 @@ def set_validators(store: Writer, seq: int | None, etag: str, last_modified: str
     store.db.execute(query, (etag, last_modified, seq))
 
 
-def passing_failures(folder: Folder) -> Iterator[StoredPage]:
-    """The pages for which another try may go better."""
-    return folder.pages(
-        "error != '' AND (status = 0 OR status IN (408, 429) OR status >= 500 OR truncated)"
-    )
+def passing_failures(folder: Folder, size_limit: int, also_cut: bool) -> Iterator[StoredPage]:
+    """The pages for which another try may go better, perhaps with those cut at the size limit."""
+    return folder.pages(PASSING_FAILURE, (2**62 if also_cut else size_limit,))
 
 
 def is_present(fetch: Fetch) -> bool:
