@@ -38,7 +38,8 @@ def resume(
 ) -> Crawl:
     """Go on with a crawl, which keeps its settings unless told otherwise.
 
-    With `retry`, parked URLs and failures that may have passed are tried again.
+    Parked URLs and failures that may have passed are tried again. `retry` adds the pages that
+    were cut at the size limit, and missing sitemaps and feeds.
     """
     return _resume(path, seeds, retry, options, Watcher(progress))
 

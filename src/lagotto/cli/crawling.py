@@ -65,7 +65,7 @@ def crawl(
 @settings_options()
 @click.command(cls=GroupedCommand)
 @folder_argument
-@click.option("--retry", is_flag=True, help="Try unreachable sites and failed URLs again.")
+@click.option("--retry", is_flag=True, help="Also fetch cut pages and missing sitemaps again.")
 @_run_options
 def resume(
     folder: Path,
@@ -77,8 +77,8 @@ def resume(
 ) -> None:
     """Go on with a crawl, perhaps with higher limits or more seeds.
 
-    The crawl keeps its settings unless told otherwise; `none` lifts a limit. A paused crawl goes
-    on in its own process.
+    The crawl keeps its settings unless told otherwise; `none` lifts a limit. Unreachable sites
+    and passing failures are tried again. A paused crawl goes on in its own process.
     """
     starts, options = _all_seeds(seeds, lists), given(options)
     if not (starts or options or retry):

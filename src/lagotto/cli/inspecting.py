@@ -77,7 +77,7 @@ def _verdict(about: lagotto.Explanation) -> str:
         "redirected": f"redirects to {about.redirects_to}",
         "queued": "is waiting in the frontier.",
         "refused": f"was refused by the rule: {about.rule}",
-        "parked": f"is parked ({about.rule}). `lagotto resume --retry` tries it again.",
+        "parked": f"is parked ({about.rule}). `lagotto resume` tries it again.",
         "listing": "was read as a sitemap or a feed.",
     }[about.state]
 
