@@ -15,6 +15,7 @@ from lagotto.cli.diffs import abridged
 from lagotto.cli.options import GroupedCommand, given, settings_options
 from lagotto.cli.output import folder_argument, inert, json_option, quoted, say, say_json, warn
 from lagotto.cli.progress import lines_of
+from lagotto.core.dates import local_minute
 from lagotto.core.errors import UsageError
 from lagotto.core.settings import LOGIN, MANNERS, OPTIONS, READING, WHERE
 from lagotto.core.units import count_of, format_duration, format_size
@@ -108,7 +109,7 @@ def watch(folder: Path, as_json: bool, quiet: bool, **options: Any) -> None:
 
 
 def _show(change: lagotto.Change, with_diff: bool) -> None:
-    when = change.found_at.astimezone().strftime("%Y-%m-%d %H:%M")
+    when = local_minute(change.found_at)
     say(f"{when}  {change.kind:7}  {change.url}  {change.note or change.title}".rstrip())
     if not (with_diff and change.diff):
         return
@@ -167,7 +168,7 @@ def prune(folder: Path, as_json: bool, **options: Any) -> None:
 
 def freshness_rows(now: lagotto.Freshness) -> list[tuple[str, str]]:
     spread = [format_duration(now.lifetime_days[name] * _DAY) for name in ("p10", "p50", "p90")]
-    last = now.last_round.astimezone().strftime("%Y-%m-%d %H:%M")
+    last = local_minute(now.last_round)
     return [
         ("Fresh", f"{now.freshness:.1%} of {count_of(now.pages, 'page')}; {now.gone:,} gone"),
         ("Mean age", format_duration(now.age_days * _DAY)),

@@ -4,7 +4,7 @@ import calendar
 import re
 import time
 from contextlib import suppress
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 from email.utils import parsedate_to_datetime
 from typing import TypeAlias
 
@@ -15,6 +15,7 @@ Moment: TypeAlias = str | date | datetime
 
 _PERIOD = re.compile(r"(\d{4})(?:[-/](\d\d?)(?:[-/](\d\d?))?)?")
 _DAY = 86400
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _WRITTEN = ("%Y/%m/%d", "%Y.%m.%d", "%B %d, %Y", "%b %d, %Y", "%d %B %Y", "%d %b %Y", "%Y-%m", "%Y")
 
 
@@ -28,6 +29,19 @@ def http_time(text: str) -> float | None:
 
 def unix_time(moment: datetime) -> float:
     return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+
+
+def utc_moment(seconds: float) -> datetime:
+    """By arithmetic, since the C library of Windows refuses times before 1970."""
+    return _EPOCH + timedelta(seconds=seconds)
+
+
+def local_minute(moment: datetime) -> str:
+    """For people: in the local zone, or in UTC if the system has no rules for that time."""
+    try:
+        return f"{moment.astimezone():%Y-%m-%d %H:%M}"
+    except (OSError, OverflowError, ValueError):
+        return f"{_aware(moment):%Y-%m-%d %H:%M} UTC"
 
 
 def _aware(moment: datetime) -> datetime:

@@ -5,9 +5,10 @@ of an event are kept.
 """
 
 import re
-import time
 from functools import lru_cache
 from itertools import pairwise
+
+from lagotto.core.dates import utc_moment
 
 MASK = "\ufffc"
 _LONGEST_LINE = 20_000
@@ -130,5 +131,5 @@ def _is_present(moment: str, when: float) -> bool:
 
 @lru_cache(maxsize=64)
 def _date_at(when: int) -> tuple[int, int, int, str]:
-    year, month, day = time.gmtime(when)[:3]
+    year, month, day = utc_moment(when).timetuple()[:3]
     return year, month, day, "janfebmaraprmayjunjulaugsepoctnovdec"[3 * month - 3 : 3 * month]

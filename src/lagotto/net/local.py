@@ -1,12 +1,13 @@
 """Local folders, served as a static web server would serve them."""
 
 import os
-from email.utils import formatdate
+from email.utils import format_datetime
 from http import HTTPStatus
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote_to_bytes
 
+from lagotto.core.dates import utc_moment
 from lagotto.core.errors import UsageError
 from lagotto.core.protocols import Fetcher
 from lagotto.core.records import Headers, Request, Response
@@ -123,8 +124,8 @@ class FolderFetcher(Fetcher):
 
     def _serve_file(self, request: Request, path: Path, content_type: str) -> Response:
         status = path.stat()
-        tag, modified = f'"{status.st_mtime_ns:x}-{status.st_size:x}"', status.st_mtime
-        validators = [("ETag", tag), ("Last-Modified", formatdate(modified, usegmt=True))]
+        tag, modified = f'"{status.st_mtime_ns:x}-{status.st_size:x}"', utc_moment(status.st_mtime)
+        validators = [("ETag", tag), ("Last-Modified", format_datetime(modified, usegmt=True))]
         asked = {name.lower(): value for name, value in request.headers}
         if asked.get("if-none-match", asked.get("if-modified-since")) in dict(validators).values():
             return _answer(request, 304, validators)

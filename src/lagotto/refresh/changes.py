@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import cached_property
 from itertools import islice
 from typing import Literal
 
 from lagotto.core import options
-from lagotto.core.dates import Moment, first_moment
+from lagotto.core.dates import Moment, first_moment, utc_moment
 from lagotto.core.errors import UsageError
 from lagotto.core.options import checked
 from lagotto.extract.changes import differences, watched_lines
@@ -81,7 +81,7 @@ def versions(folder: Folder, url: str) -> list[Version]:
     """The versions of a page that are kept, oldest first."""
     url, kept = _versions_of(folder, url)
     return [
-        Version(f.seq or 0, _time(f.fetched_at), f.status, f.title, f.size, (folder, url, f))
+        Version(f.seq or 0, utc_moment(f.fetched_at), f.status, f.title, f.size, (folder, url, f))
         for f in kept
     ]
 
@@ -117,7 +117,7 @@ def change_of(folder: Folder, revisit: Revisit) -> Change:
     )
     url, title = folder.url(revisit.url_id) or "", named.title if named else ""
     return Change(
-        revisit.seq or 0, url, kind, _time(revisit.at), title, revisit.note, (old, new), folder
+        revisit.seq or 0, url, kind, utc_moment(revisit.at), title, revisit.note, (old, new), folder
     )
 
 
@@ -128,7 +128,3 @@ def _compare(folder: Folder, url: str, old: Fetch, new: Fetch) -> list[str]:
         for fetch in (old, new)
     )
     return differences(before, after, old.fetched_at, new.fetched_at)
-
-
-def _time(seconds: float) -> datetime:
-    return datetime.fromtimestamp(seconds, UTC)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from lagotto.core import options
-from lagotto.core.dates import Moment, first_moment
+from lagotto.core.dates import Moment, first_moment, utc_moment
 from lagotto.core.errors import UsageError, unknown
 from lagotto.core.options import checked, several
 from lagotto.core.seeds import parse_seed
@@ -126,7 +126,7 @@ def _estimate(folder: Folder, last: float, wanted: float, grace: float) -> Fresh
         pages=int(here.sum()),
         gone=int(schedule.gone.sum()),
         rounds=folder.meta.round,
-        last_round=datetime.fromtimestamp(last, UTC),
+        last_round=utc_moment(last),
         freshness=estimates.currency(hazards, waited, 0),
         age_days=estimates.mean_age(hazards, waited),
         currency=estimates.currency(hazards, waited, grace / DAY),

@@ -5,11 +5,11 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import TYPE_CHECKING, Literal
 
 from lagotto.core.arguments import OneOrMore, listed, window
-from lagotto.core.dates import Moment
+from lagotto.core.dates import Moment, utc_moment
 from lagotto.core.errors import UsageError, unknown
 from lagotto.store.derived import Progress, changed_at, no_progress, pages_by_id, repairing
 from lagotto.store.folder import Folder
@@ -111,5 +111,5 @@ def _results(
             fetched=fetch is not None,
             content_type=fetch.content_type if fetch else "",
             categories=json.loads(fetch.categories) if fetch else [],
-            changed_at=None if changed is None else datetime.fromtimestamp(changed, UTC),
+            changed_at=None if changed is None else utc_moment(changed),
         )

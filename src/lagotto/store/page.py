@@ -3,10 +3,11 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import cached_property
 from typing import Any
 
+from lagotto.core.dates import utc_moment
 from lagotto.core.records import Document, Headers, PageKind
 from lagotto.extract.compression import decode_content
 from lagotto.extract.fields import About, describe, guess_language, language_code, select_fields
@@ -110,7 +111,7 @@ class Page:
         """When it was published, or else last modified, or else fetched."""
         fetch = self._stored.fetch
         changed = changed_at(fetch.last_modified, fetch.fetched_at)
-        return self.published or datetime.fromtimestamp(changed, UTC)
+        return self.published or utc_moment(changed)
 
     @property
     def description(self) -> str | None:
@@ -165,7 +166,7 @@ def page_of(folder: Folder, stored: StoredPage, selectors: Mapping[str, str] | N
         status=fetch.status,
         content_type=fetch.content_type,
         title=fetch.title,
-        fetched_at=datetime.fromtimestamp(fetch.fetched_at, UTC),
+        fetched_at=utc_moment(fetch.fetched_at),
         depth=stored.depth,
         size=fetch.size,
         relevance=fetch.relevance,
