@@ -173,7 +173,7 @@ def test_the_wacz_is_valid_and_its_index_leads_to_the_records(crawl, tmp_path, f
     command = [sys.executable, "-m", "wacz", "validate", "-f", path]
     assert "Validation succeeded" in subprocess.check_output(command, text=True)
     with zipfile.ZipFile(path) as package:
-        archive, lines = package.read("archive/data.warc.gz"), package.read("indexes/index.cdxj")
+        archive, lines = package.read("archive/data.warc.gz"), package.read("indexes/index.cdx")
     entries = [json.loads(line.split(b" ", 2)[2]) for line in lines.splitlines()]
     assert len(entries) == crawl.count(**filters) + 1
     for entry in entries:

@@ -1,6 +1,7 @@
 """WACZ 1.1.1: the chosen pages' WARC records in a zip file, with an index for replay tools."""
 
 import hashlib
+import io
 import sqlite3
 import zipfile
 from collections.abc import Iterable, Iterator
@@ -13,7 +14,7 @@ from warcio.archiveiterator import ArchiveIterator
 from warcio.limitreader import LimitReader
 
 from lagotto.core.settings import TOKEN, VERSION
-from lagotto.core.urls import host_of, hostname_of, origin_of
+from lagotto.export.surt import surt
 from lagotto.policy.params import Params
 from lagotto.store import records
 from lagotto.store.folder import Folder
@@ -22,32 +23,37 @@ from lagotto.store.schema import warc_path
 from lagotto.store.status import warc_sizes
 
 _ARCHIVE = "data.warc.gz"
-_INDEXED = ("response", "resource", "revisit")
-_SCRATCH = "CREATE TABLE chosen (id INTEGER PRIMARY KEY); CREATE TABLE lines (line BLOB);"
+_ORIGINALS = ("response", "resource")
+_INDEX = "indexes/index.cdx"
+"""It holds CDXJ, but pywb looks for no other ending."""
+_SCRATCH = """
+    CREATE TABLE chosen (id INTEGER PRIMARY KEY);
+    CREATE TABLE listed (page INTEGER, digest TEXT, entry BLOB);
+    CREATE TABLE originals (page INTEGER, digest TEXT, url TEXT, PRIMARY KEY (page, digest));
+    CREATE TABLE unsound (page INTEGER, digest TEXT, fields BLOB);
+    CREATE TABLE lines (line BLOB);"""
 
 
-def surt(url: str) -> str:
-    """The key that replay tools sort and look up URLs by."""
-    if not url.startswith("http"):
-        return url
-    host = host_of(url)
-    name = hostname_of(host)
-    path, mark, query = url[len(origin_of(url)) :].lower().partition("?")
-    labels = ",".join(reversed(name.removeprefix("www.").split(".")))
-    return f"{labels}{host[len(name) :]}){path}{mark}{'&'.join(sorted(query.split('&')))}"
-
-
-def _page_lines(pages: Iterable[Page], scratch: sqlite3.Connection) -> Iterator[bytes]:
-    yield b'{"format": "json-pages-1.0", "id": "pages", "title": "All Pages"}\n'
+def _choose(pages: Iterable[Page], scratch: sqlite3.Connection) -> None:
     for page in pages:
         fetch = page._stored.fetch
         scratch.execute("INSERT OR IGNORE INTO chosen VALUES (?)", (fetch.url_id,))
         if 200 <= page.status < 300:
-            entry = {"id": str(fetch.seq), "url": page.url, "title": page.title or page.url}
-            yield orjson.dumps(entry | {"ts": records.warc_date(fetch.fetched_at)}) + b"\n"
+            entry = {"id": str(fetch.seq), "title": page.title or page.url}
+            entry["ts"] = records.warc_date(fetch.fetched_at)
+            row = fetch.url_id, fetch.digest, orjson.dumps(entry)
+            scratch.execute("INSERT INTO listed VALUES (?, ?, ?)", row)
 
 
-def _index_line(record: Any, offset: int, length: int) -> bytes:
+def _page_lines(scratch: sqlite3.Connection) -> Iterator[bytes]:
+    """Each page under its record's URL, which may have parameters that the page's lacks."""
+    yield b'{"format": "json-pages-1.0", "id": "pages", "title": "All Pages"}\n'
+    query = "SELECT entry, url FROM listed JOIN originals USING (page, digest) ORDER BY listed.oid"
+    for entry, url in scratch.execute(query):
+        yield orjson.dumps(orjson.loads(entry) | {"url": url}) + b"\n"
+
+
+def _index(record: Any, offset: int, length: int, scratch: sqlite3.Connection) -> None:
     header, http = record.rec_headers.get_header, record.http_headers
     kind = (http.get_header("Content-Type") if http else record.content_type) or "unk"
     entry = {
@@ -60,7 +66,8 @@ def _index_line(record: Any, offset: int, length: int) -> bytes:
         "filename": _ARCHIVE,
     }
     stamp = "".join(filter(str.isdigit, header("WARC-Date")))[:14]
-    return f"{surt(entry['url'])} {stamp} ".encode() + orjson.dumps(entry) + b"\n"
+    line = f"{surt(entry['url'])} {stamp} ".encode() + orjson.dumps(entry) + b"\n"
+    scratch.execute("INSERT INTO lines VALUES (?)", (line,))
 
 
 def _stored_records(folder: Folder) -> Iterator[tuple[Any, IO[bytes], int]]:
@@ -85,11 +92,31 @@ def _archive(folder: Folder, scratch: sqlite3.Connection) -> Iterator[bytes]:
         page = folder.resolve(folder.id_of(clean(url)))
         if not scratch.execute("SELECT 1 FROM chosen WHERE id = ?", (page,)).fetchone():
             continue
-        if record.rec_type in _INDEXED:
-            scratch.execute("INSERT INTO lines VALUES (?)", (_index_line(record, written, length),))
+        fields = dict(record.rec_headers.headers)
+        payload = page, fields.get("WARC-Payload-Digest")
+        if records.is_unsound_revisit(fields):
+            # Its original may come later, since `prune` changes the order of the files.
+            scratch.execute(
+                "INSERT INTO unsound VALUES (?, ?, ?)", (*payload, orjson.dumps(fields))
+            )
+            continue
+        if record.rec_type in _ORIGINALS:
+            scratch.execute("REPLACE INTO originals VALUES (?, ?, ?)", (*payload, url))
+        if record.rec_type in (*_ORIGINALS, "revisit"):
+            _index(record, written, length, scratch)
         for done in range(0, length, records.CHUNK):
             yield file.read(min(records.CHUNK, length - done))
         written += length
+    yield from _mended_revisits(written, scratch)
+
+
+def _mended_revisits(offset: int, scratch: sqlite3.Connection) -> Iterator[bytes]:
+    query = "SELECT fields, url FROM unsound JOIN originals USING (page, digest)"
+    for fields, url in scratch.execute(query):
+        member = records.mended_revisit(orjson.loads(fields), url)
+        _index(next(ArchiveIterator(io.BytesIO(member))), offset, len(member), scratch)
+        offset += len(member)
+        yield member
 
 
 def _add(package: zipfile.ZipFile, path: str, pieces: Iterable[bytes]) -> dict[str, object]:
@@ -107,12 +134,13 @@ def write_wacz(pages: Iterable[Page], file: IO[bytes], folder: Folder) -> None:
     # A database with no name lives in a temporary file, and sorts on disk.
     with closing(sqlite3.connect("")) as scratch, zipfile.ZipFile(file, "w") as package:
         scratch.executescript(_SCRATCH)
+        _choose(pages, scratch)
         resources = [
-            _add(package, "pages/pages.jsonl", _page_lines(pages, scratch)),
             _add(package, f"archive/{_ARCHIVE}", _archive(folder, scratch)),
+            _add(package, "pages/pages.jsonl", _page_lines(scratch)),
         ]
         lines = (line for (line,) in scratch.execute("SELECT line FROM lines ORDER BY line"))
-        resources.append(_add(package, "indexes/index.cdxj", lines))
+        resources.append(_add(package, _INDEX, lines))
         description = {
             "profile": "data-package",
             "wacz_version": "1.1.1",

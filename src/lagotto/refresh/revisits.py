@@ -14,7 +14,7 @@ from lagotto.refresh.spending import RoundBudget
 from lagotto.store import records, versions
 from lagotto.store.categories import hand_on_categories
 from lagotto.store.copies import release_copies
-from lagotto.store.schema import Fetch
+from lagotto.store.schema import Fetch, warc_path
 from lagotto.store.states import State
 from lagotto.store.versions import Outcome, Revisit
 
@@ -125,7 +125,7 @@ class Revisits(Extension):
         elif found:
             if status != 304 and self._differs(page.url, old, response, reading):
                 return False
-            self._keep(job, response, old)
+            self._keep(job, response, reading.digest, old)
         elif page.host in self._answering or status not in (200, 404):
             return False
         else:
@@ -186,9 +186,9 @@ class Revisits(Extension):
             return content_of(*before, settings) != content_of(*after, settings)
         return really_differ(was, now, old.fetched_at, response.fetched_at)
 
-    def _keep(self, job: Job, response: Response, old: Fetch) -> None:
-        if response.request.url.startswith("http"):
-            self._store.warc.append([records.revisit(response, old.fetched_at, old.digest)])
+    def _keep(self, job: Job, response: Response, digest: str, old: Fetch) -> None:
+        if response.request.url.startswith("http") and (original := self._record_of(old)):
+            self._store.warc.append([records.revisit(response, digest, original)])
         now = (
             response.header("etag") or old.etag,
             response.header("last-modified") or old.last_modified,
@@ -197,6 +197,18 @@ class Revisits(Extension):
             versions.set_validators(self._store, old.seq, *now)
         self.engine.jobs.drop(job, response)
         self._finish(old.url_id, Outcome.UNCHANGED)
+
+    def _record_of(self, fetch: Fetch) -> dict[str, str] | None:
+        """The fields of a version's record, whose URL may have parameters that the page's lacks."""
+        if fetch.warc is None or fetch.offset is None:
+            return None
+        self._store.warc.flush()
+        try:
+            with warc_path(self._store.path, fetch.warc).open("rb") as file:
+                fields = records.fields_at(file, fetch.offset)
+        except (FileNotFoundError, records.DamagedError):
+            return None
+        return fields if "WARC-Payload-Digest" in fields else None
 
     def _fail(self, job: Job, response: Response, outcome: Outcome, note: str) -> None:
         assert job.candidate

@@ -12,6 +12,7 @@ from typing import IO, Any, NamedTuple
 
 from isal import igzip_lib, isal_zlib
 
+from lagotto.core.dates import utc_moment
 from lagotto.core.records import Headers, Response
 from lagotto.core.settings import TOKEN, VERSION
 from lagotto.core.urls import origin_of
@@ -21,6 +22,9 @@ _PIECE = 16384
 _GZIP = 31  # zlib's window size for a gzip header and trailer
 _END = b"\r\n\r\n"
 _REVISIT = "http://netpreserve.org/warc/1.1/revisit/"
+_NOT_MODIFIED, _IDENTICAL = _REVISIT + "server-not-modified", _REVISIT + "identical-payload-digest"
+_SAME_TEXT = "urn:lagotto:revisit/same-text"
+"""Our own profile (WARC 1.1, 6.7.4), for other bytes that hold the same watched text."""
 
 
 def record_id() -> str:
@@ -35,7 +39,7 @@ def warc_date(when: float) -> str:
 
 @lru_cache(maxsize=8)
 def _date_of_second(second: int) -> str:
-    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(second))
+    return utc_moment(second).isoformat().replace("+00:00", "Z")
 
 
 def _digest(chunks: Iterable[bytes]) -> str:
@@ -72,16 +76,16 @@ def _http_head(first_line: str, headers: Headers) -> bytes:
     return f"{first_line}\r\n{lines}\r\n".encode("latin-1", "replace")
 
 
-def _response_head(response: Response, length: int | None) -> bytes:
+def _response_head(response: Response, length: int) -> bytes:
     """The status line and headers, renamed where they would not agree with the stored bytes."""
     headers, renamed = [], False
     for name, value in response.headers:
         lower = name.lower()
-        wrong_length = lower == "content-length" and length is not None and value != str(length)
+        wrong_length = lower == "content-length" and value != str(length)
         if lower == "transfer-encoding" or wrong_length:
             name, renamed = f"X-Crawler-{name}", True
         headers.append((name, value))
-    if renamed and length is not None:
+    if renamed and not any(name.lower() == "content-length" for name, _ in headers):
         headers.append(("Content-Length", str(length)))
     # Replay tools know only HTTP/1.x status lines; WARC-Protocol keeps the true version.
     version = response.version if response.version.startswith("HTTP/1.") else "HTTP/1.1"
@@ -96,6 +100,10 @@ def body_chunks(response: Response) -> Iterator[bytes]:
         yield from iter(lambda: file.read(CHUNK), b"")
 
 
+def _length(response: Response) -> int:
+    return response.spool.stat().st_size if response.spool else len(response.body)
+
+
 def payload_digest(response: Response) -> str:
     return _digest(body_chunks(response))
 
@@ -103,7 +111,7 @@ def payload_digest(response: Response) -> str:
 def response_members(response: Response, digest: str) -> Iterator[bytes]:
     """The response record, piece by piece, then its request. Other schemes get a resource."""
     request = response.request
-    length = response.spool.stat().st_size if response.spool else len(response.body)
+    length = _length(response)
     is_http = request.url.startswith("http")
     if is_http:
         head = _response_head(response, length)
@@ -140,17 +148,41 @@ def exchange(response: Response) -> Iterator[bytes]:
     return response_members(response, payload_digest(response))
 
 
-def revisit(response: Response, earlier_date: float, earlier_digest: str) -> bytes:
-    """The record for a page that has not changed since the version given."""
+def revisit(response: Response, digest: str, original: dict[str, str]) -> bytes:
+    """The records for a page that has not changed since the record with the fields `original`.
+
+    Replay tools send a revisit's headers with the original's body, and the original's headers if
+    it has none. So it has headers only if its own payload, of this `digest`, is the same.
+    """
     url = response.request.url
-    fields = _fields("revisit", url, response.fetched_at, "application/http; msgtype=response")
-    profile = "server-not-modified" if response.status == 304 else "identical-payload-digest"
-    fields["WARC-Profile"] = _REVISIT + profile
-    fields["WARC-Refers-To-Target-URI"] = fields["WARC-Target-URI"]
-    fields["WARC-Refers-To-Date"] = warc_date(earlier_date)
-    fields["WARC-Payload-Digest"] = earlier_digest
-    block = _response_head(response, None)
+    fields = _fields("revisit", url, response.fetched_at, "")
+    fields["WARC-Refers-To"] = original["WARC-Record-ID"]
+    fields["WARC-Refers-To-Target-URI"] = original["WARC-Target-URI"]
+    fields["WARC-Refers-To-Date"] = original["WARC-Date"]
+    fields["WARC-Payload-Digest"] = original["WARC-Payload-Digest"]
+    block = b""
+    if response.status != 304 and digest == original["WARC-Payload-Digest"]:
+        fields["WARC-Profile"], fields["WARC-Truncated"] = _IDENTICAL, "length"
+        fields["Content-Type"] = "application/http; msgtype=response"
+        block = _response_head(response, _length(response))
+    elif original["WARC-Payload-Digest"] == EMPTY_DIGEST:
+        return b""  # pywb does not look up an empty original, and would be left with no headers.
+    else:
+        fields["WARC-Profile"] = _NOT_MODIFIED if response.status == 304 else _SAME_TEXT
     return _member(fields, block) + _request_member(response, fields["WARC-Record-ID"])
+
+
+def is_unsound_revisit(fields: dict[str, str]) -> bool:
+    """Whether it has headers that may not fit the original's body, as those of format 1 have."""
+    has_headers = fields["WARC-Type"] == "revisit" and fields["Content-Length"] != "0"
+    return has_headers and "WARC-Truncated" not in fields
+
+
+def mended_revisit(fields: dict[str, str], original_url: str) -> bytes:
+    """An unsound revisit without its headers, and without the claim that its bytes were equal."""
+    profile = _NOT_MODIFIED if fields["WARC-Profile"] == _NOT_MODIFIED else _SAME_TEXT
+    mended = {"WARC-Profile": profile, "WARC-Refers-To-Target-URI": original_url}
+    return _member(fields | mended | {"Content-Type": "", "Content-Length": ""}, b"")
 
 
 def conversion(url: str, when: float, html: bytes) -> bytes:
@@ -225,6 +257,12 @@ def skim(file: IO[bytes], offset: int) -> tuple[dict[str, str], int]:
     file.seek(offset)
     stream = io.BufferedReader(member := _Member(file))
     return dict(_read_headers(stream)[0]), member.end()
+
+
+def fields_at(file: IO[bytes], offset: int) -> dict[str, str]:
+    """The fields of the record at `offset`, whose block is left unread."""
+    file.seek(offset)
+    return dict(_read_headers(io.BufferedReader(_Member(file)))[0])
 
 
 def read_payload(file: IO[bytes], offset: int) -> Payload:
