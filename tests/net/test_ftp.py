@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+import lagotto
 from lagotto.net.ftp import parse_listing
 from tests.net.harness import fetch
 from tests.net.servers import Ftp
@@ -82,3 +83,13 @@ lrwxrwxrwx   1 0  0      4 Jan 12  2021 latest -> v2.0
 04-14-2000  03:47PM                  589 read me.htm"""
     names = [b"May 5 2020 notes/", b"latest", b"iso.txt", b"licensed/", b"read me.htm"]
     assert parse_listing(listing) == names
+
+
+def test_robots_txt_is_obeyed(ftp, folder, out):
+    (folder / "robots.txt").write_text("User-agent: *\nDisallow: /old%20files/\nDisallow: /*é")
+    (folder / "old files/secret.txt").write_text("secret")
+    crawl = lagotto.crawl(ftp.url, out, delay=0)
+    fetched = {page.url.removeprefix(ftp.url) for page in crawl.pages()}
+    assert "empty.txt" in fetched
+    assert not [name for name in fetched if name.startswith(("old", "a%23"))]
+    assert "Disallow: /old%20files/" in str(crawl.why(ftp.url + "old%20files/"))

@@ -68,7 +68,7 @@ class RobotsCache:
     def admits(self, job: Job) -> bool:
         """Whether the job may be sent now. If not, it has been refused, parked or put to wait."""
         url = job.request.url
-        if not job.obeys_robots or not url.startswith("http"):
+        if not job.obeys_robots or not url.startswith(("http", "ftp:")):
             return True
         origin = origin_of(url)
         known = self._known.get(origin)

@@ -36,6 +36,13 @@ _LASTING = {
     pycurl.E_URL_MALFORMAT: "the URL cannot be sent ({detail})",
     HEADERS_TOO_LARGE: "{host} sent headers that are too large",
 }
+_NO_CLOSE_NOTIFY = ("unexpected eof while reading", "missing close_notify")
+"""How OpenSSL and Schannel put it. libcurl's code is the same as for a reset or a forged record."""
+
+
+def is_bare_tls_close(code: int, detail: str) -> bool:
+    """Whether the server closed its connection in good order, but without TLS's last message."""
+    return code == pycurl.E_RECV_ERROR and any(words in detail for words in _NO_CLOSE_NOTIFY)
 
 
 def describe(code: int, detail: str, host: str, proxied: bool) -> tuple[str, bool]:

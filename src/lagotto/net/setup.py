@@ -59,12 +59,18 @@ def curl_options(settings: Settings, proxy: str) -> dict[int, object]:
         pycurl.BUFFERSIZE: 256 * 1024,
         pycurl.CONNECTTIMEOUT_MS: int(1000 * min(CONNECT_SECONDS, settings.timeout)),
         pycurl.CAINFO: trusted,
+        # Only Schannel, on Windows, checks revocation. It fetches the lists itself, past the proxy
+        # and the address rules, and rejects a private authority that publishes none.
+        pycurl.SSL_OPTIONS: pycurl.SSLOPT_NO_REVOKE,
         # Both are set even when empty, which keeps libcurl from reading the environment.
         pycurl.PROXY: proxy.encode(),
         pycurl.NOPROXY: "",
     }
     if proxy:
-        return chosen | {pycurl.PROXY_CAINFO: trusted}
+        return chosen | {
+            pycurl.PROXY_CAINFO: trusted,
+            pycurl.PROXY_SSL_OPTIONS: pycurl.SSLOPT_NO_REVOKE,
+        }
     # libcurl only ever sees addresses, and would search a cache of them after each transfer.
     return chosen | {pycurl.DNS_CACHE_TIMEOUT: 0}
 

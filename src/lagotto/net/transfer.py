@@ -134,6 +134,8 @@ class Transfer:
         response = self.response
         try:
             plan = self._plan or self._decide(b"")
+            if failures.is_bare_tls_close(code, detail) and self._ends_at_close():
+                code = 0
             if not code and response.status == 200 and not self.has_head():
                 code = pycurl.E_PARTIAL_FILE
             if code and not self._ended_by_us:
@@ -211,6 +213,13 @@ class Transfer:
     def has_head(self) -> bool:
         """Whether the headers came to their end."""
         return bool(self.response.status) and bool(self._body.size or not self.lines[-1].strip())
+
+    def _ends_at_close(self) -> bool:
+        """Whether only a close can end the body. Browsers then ask for no close_notify."""
+        response = self.response
+        chunked = "chunked" in response.header("transfer-encoding").lower()
+        framed = chunked or declared_length(response) is not None
+        return response.version.startswith("HTTP/1") and self.has_head() and not framed
 
     def _drop_partial(self) -> None:
         ranges.abandon(self._partial)

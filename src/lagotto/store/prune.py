@@ -87,7 +87,7 @@ def _forget_sites(store: Writer, ids: str, hosts: Sequence[str]) -> None:
     db.execute(aliases, (ids,))
     db.execute(f"DELETE FROM urls WHERE host IN {_LISTED}", (ids,))
     db.execute(f"DELETE FROM hosts WHERE id IN {_LISTED}", (ids,))
-    origins = [(f"{scheme}://{host}",) for host in hosts for scheme in ("http", "https")]
+    origins = [(f"{scheme}://{host}",) for host in hosts for scheme in ("http", "https", "ftp")]
     db.executemany("DELETE FROM robots WHERE origin = ?", origins)
     duplicates = store.value("SELECT count(duplicate_of) FROM pages")
     store.totals.count_duplicates(duplicates - store.totals.duplicates)
