@@ -4,6 +4,9 @@ import hashlib
 import os
 import shutil
 import socket
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -27,6 +30,23 @@ def hub_at(endpoint, tmp_path):
     """An environment whose hub is `endpoint`, and whose cache is empty."""
     cache = str(tmp_path / "cache")
     return os.environ | {"HF_ENDPOINT": endpoint, "HF_HOME": cache, "HF_HUB_CACHE": cache}
+
+
+def hub_routes(name, revision, folder):
+    routes = {}
+    for file in filter(Path.is_file, folder.rglob("*")):
+        body, commit = file.read_bytes(), "a" * 40 if revision == "main" else revision
+        headers = {"ETag": f'"{hashlib.sha256(body).hexdigest()}"', "X-Repo-Commit": commit}
+        path = f"/{name}/resolve/{revision}/{file.relative_to(folder).as_posix()}"
+        routes[path] = Reply(body, headers=headers, type="application/octet-stream")
+    return routes
+
+
+def embed_elsewhere(name, environment):
+    """The length of a vector, from a new process. The hub's client reads its settings once."""
+    code = "from lagotto.text.embedder import load_embedder\n"
+    code += f"print(load_embedder({name!r}, print, False).embed(['a']).size)"
+    return int(subprocess.check_output([sys.executable, "-c", code], env=environment))
 
 
 @pytest.fixture
@@ -77,13 +97,7 @@ def test_what_is_neither_folder_nor_hub_name_is_refused(name):
 
 
 def test_a_hub_model_is_downloaded_once_with_a_progress_bar(files, serve, tmp_path):
-    routes = {}
-    for file in (hub.weights_in(files), files / hub.TOKENIZER):
-        body = file.read_bytes()
-        headers = {"ETag": f'"{hashlib.sha256(body).hexdigest()}"', "X-Repo-Commit": "a" * 40}
-        path = f"/own/model/resolve/main/{file.relative_to(files).as_posix()}"
-        routes[path] = Reply(body, headers=headers, type="application/octet-stream")
-    mirror, site = serve(routes), serve(article_routes())
+    mirror, site = serve(hub_routes("own/model", "main", files)), serve(article_routes())
     crawl = ["crawl", site.url, "--topic", "birds", "--model", "own/model", "--delay", "0"]
     first = run(*crawl, "--out", tmp_path / "1", env=hub_at(mirror.origin, tmp_path))
     assert first.returncode == 0, first.stderr
@@ -106,3 +120,43 @@ def test_a_model_that_was_asked_for_is_not_done_without(no_hub, serve, out):
     done = run("crawl", site.url, "--topic", "x", "--model", "own/model", "--out", out, env=no_hub)
     assert (done.returncode, site.hits) == (1, [])
     assert "own/model cannot be downloaded" in done.stderr and "Traceback" not in done.stderr
+
+
+@pytest.mark.parametrize("has_ours", [True, False])
+def test_the_default_model_is_taken_at_its_pinned_revision_if_the_hub_has_it(
+    files, serve, tmp_path, has_ours
+):
+    pinned = hub.REVISIONS[DEFAULT]
+    routes = hub_routes(DEFAULT, "main", files)
+    mirror = serve(routes | (hub_routes(DEFAULT, pinned, files) if has_ours else {}))
+    assert embed_elsewhere(None, hub_at(mirror.origin, tmp_path)) == 384
+    taken = [path.name for path in tmp_path.glob("cache/*/snapshots/*")]
+    assert taken == [pinned if has_ours else "a" * 40]
+
+
+def test_external_data_is_fetched_also_after_a_broken_download(files, serve, tmp_path):
+    import onnxruntime
+
+    (own := tmp_path / "own/onnx").mkdir(parents=True)
+    shutil.copy(files / hub.TOKENIZER, own.parent)
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    options.optimized_model_filepath = str(own / "model.onnx")
+    options.add_session_config_entry(
+        "session.optimized_model_external_initializers_file_name", "tensors.bin"
+    )
+    onnxruntime.InferenceSession(str(hub.weights_in(files)), options)
+    environment = hub_at(serve(hub_routes("own/model", "main", own.parent)).origin, tmp_path)
+    assert embed_elsewhere("own/model", environment) == 384
+    (data,) = tmp_path.glob("cache/*/snapshots/*/onnx/tensors.bin")
+    data.unlink()
+    assert embed_elsewhere("own/model", environment) == 384
+
+
+def test_without_onnxruntime_a_crawl_is_told_why_it_goes_by_words(files, monkeypatch):
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    warnings = []
+    assert load_embedder(None, warnings.append, progress=False) is None
+    assert "need the package onnxruntime" in warnings[0] and "Going by words" in warnings[0]
+    with pytest.raises(LagottoError, match="need the package onnxruntime"):
+        load(str(files))

@@ -53,9 +53,11 @@ def _folder(name: str, progress: bool) -> Path:
             "It also takes 'multilingual' and 'none'.",
             "model",
         )
+    if name == DEFAULT and hub.usable_weights() != hub.WEIGHTS:
+        raise LagottoError(f"The model {name} cannot be used: {hub.NO_RUNTIME}.")
     # The hub's client reads this when it is imported.
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    return hub.cached(name) or hub.download(name, progress)
+    return hub.find(name, progress)
 
 
 class MeanPooled(Embedder):
@@ -66,9 +68,14 @@ class MeanPooled(Embedder):
 
         self.name = name
         if not (weights := hub.weights_in(folder)):
+            if any(
+                (folder / file).is_file() for file in set(hub.WEIGHTS) - set(hub.usable_weights())
+            ):
+                raise LagottoError(f"The model in {folder} cannot be used: {hub.NO_RUNTIME}.")
             raise UsageError(
                 f"--model: {folder} holds no model. It needs {hub.TOKENIZER}, and either "
-                f"model.onnx (also under onnx/) or model.safetensors with {hub.CONFIG}.",
+                f"model.onnx (also under onnx/) with any data files that it names, "
+                f"or model.safetensors with {hub.CONFIG}.",
                 "model",
             )
         try:
