@@ -95,7 +95,10 @@ class _Warnings(logging.Handler):
 
 def _run() -> int:
     try:
-        outcome = lagotto.main(prog_name="lagotto", standalone_mode=False)
+        # On Windows click would turn the pattern in --deny "*.pdf" into names of files.
+        outcome = lagotto.main(
+            prog_name="lagotto", standalone_mode=False, windows_expand_args=False
+        )
         sys.stdout.flush()
     except click.ClickException as error:
         error.show()

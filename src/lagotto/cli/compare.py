@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 import lagotto
-from lagotto.cli.options import GroupedCommand, given, settings_options
+from lagotto.cli.options import GroupedCommand, expanded, given, settings_options
 from lagotto.cli.output import json_option, say_json, say_table, warn
 
 _SETTINGS = (
@@ -39,7 +39,10 @@ def compare(
     strategy may fetch a third of the recording, up to 2,000 pages, or else --max-pages.
     """
     trials = lagotto.compare(
-        recording, strategies, progress=lambda name: warn(f"Replaying {name}"), **given(options)
+        expanded(recording),
+        strategies,
+        progress=lambda name: warn(f"Replaying {name}"),
+        **given(options),
     )
     if as_json:
         say_json(*trials)

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 import lagotto
+from lagotto.cli.options import expanded
 from lagotto.cli.output import folder_argument, quoted, warn
 from lagotto.core.errors import UsageError
 from lagotto.core.settings import Settings
@@ -71,5 +72,5 @@ def export(
 @click.option("--topic", metavar="TEXT", help="Judge the pages by this topic.")
 def import_(warcs: tuple[str, ...], out: str, topic: str | None) -> None:
     """Make a crawl folder from other tools' WARC or WACZ files."""
-    pages = lagotto.import_warc(warcs, out, topic=topic).status().pages
+    pages = lagotto.import_warc(expanded(warcs), out, topic=topic).status().pages
     warn(f"Imported {count_of(pages, 'page')}. Next: lagotto search {quoted(out)} QUERY")

@@ -1,5 +1,8 @@
 """A crawl's settings as command-line options, made from their one declaration."""
 
+import glob
+import os
+import sys
 from collections.abc import Callable, Collection
 from typing import Any
 
@@ -49,6 +52,16 @@ def settings_options(names: Collection[str] = OPTIONS) -> Callable[[click.Comman
         return command
 
     return add
+
+
+def expanded(paths: Collection[str]) -> list[str]:
+    """The files that patterns such as *.warc stand for on Windows, whose shells leave them be."""
+    files: list[str] = []
+    for path in paths:
+        is_pattern = sys.platform == "win32" and not os.path.exists(path)
+        matches = glob.glob(os.path.expanduser(path), recursive=True) if is_pattern else []
+        files += sorted(matches) or [path]
+    return files
 
 
 def given(values: dict[str, Any]) -> dict[str, Any]:

@@ -1,22 +1,26 @@
 """Markdown, and the original files, under names that are safe on every system."""
 
 import mimetypes
+import os
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import IO
 from urllib.parse import unquote
 
 import orjson
 
-from lagotto.core.urls import host_of, path_of, url_id
+from lagotto.core.urls import host_of, path_of
 from lagotto.extract.markdown import escape
 from lagotto.policy.targets import guess_type
 from lagotto.store.page import Page, header_of
 
 _LONGEST_NAME = 100
 _DEEPEST = 8
+_LONGEST_PATH = 259
+"""Windows' MAX_PATH, less the closing NUL."""
 _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.I)
 
 
@@ -36,18 +40,30 @@ def _extension(page: Page, name: str) -> str:
 
 
 def _create(folder: Path, page: Page, extension: str | None) -> IO[bytes]:
-    """A new file that mirrors the URL, or that carries the URL's id if that name is taken."""
+    """A new file that mirrors the URL, or carries the URL's id if that is taken or too long."""
     *parents, name = (unquote(part) for part in path_of(page.url)[1:].split("/"))
     own, query = _extension(page, name), page.url.partition("?")[2]
     stem = safe_name((name.removesuffix(own) or "index") + (f"@{unquote(query)}" if query else ""))
     host, ending = safe_name(host_of(page.url) or "local"), extension or own
-    try:
-        place = folder.joinpath(host, *map(safe_name, parents[-_DEEPEST:]))
+    folders = [host, *map(safe_name, parents[-_DEEPEST:])]
+    tag = f"~{page._stored.fetch.url_id % 2**64:016x}{ending}"
+    # A folder must leave room for the shortest name that a file in it may need.
+    while folders and _room(folder.joinpath(*folders, f"_{tag}")) < 0:
+        folders.pop()
+    place = folder.joinpath(*folders)
+    with suppress(FileExistsError, NotADirectoryError):
         place.mkdir(parents=True, exist_ok=True)
-        return (place / f"{stem}{ending}").open("xb")
-    except (FileExistsError, NotADirectoryError):
-        place = place if place.is_dir() else folder / host
-        return (place / f"{stem}~{url_id(page.url) % 2**64:016x}{ending}").open("xb")
+        if _room(place / f"{stem}{ending}") >= 0:
+            return (place / f"{stem}{ending}").open("xb")
+    while not place.is_dir():
+        place = place.parent
+    excess = max(0, -_room(place / f"{stem}{tag}"))
+    return (place / f"{stem[: max(0, len(stem) - excess)] or '_'}{tag}").open("xb")
+
+
+def _room(path: Path) -> int:
+    """How many more characters the path could have. Windows counts them in UTF-16."""
+    return _LONGEST_PATH - len(os.path.abspath(path).encode("utf-16-le", "replace")) // 2
 
 
 def with_content(pages: Iterable[Page]) -> Iterator[Page]:

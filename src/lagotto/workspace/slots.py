@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from lagotto.core.drafts import replacing
+from lagotto.core.drafts import replacing, when_free
 from lagotto.core.errors import FolderBusyError, LagottoError, UsageError
 from lagotto.store import lock
 
@@ -66,7 +66,7 @@ class Slot:
 
     def _stored(self) -> TaskRecord | None:
         try:
-            return TaskRecord(**json.loads(self._record.read_bytes()))
+            return TaskRecord(**json.loads(when_free(self._record.read_bytes)))
         except (OSError, ValueError, TypeError):
             return None
 
@@ -99,7 +99,8 @@ class Slot:
         self.stop_file.unlink(missing_ok=True)
         flags = 0
         if sys.platform == "win32":
-            flags = subprocess.DETACHED_PROCESS | subprocess.CREATE_NEW_PROCESS_GROUP
+            # A hidden console, which its children share. With none, each would open its own.
+            flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
         with self._log.open("wb") as log:
             process = subprocess.Popen(
                 # -P: nothing in the served folder may be imported in place of a library.
