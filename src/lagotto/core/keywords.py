@@ -71,6 +71,9 @@ class _All(_Adjustable[Also], Generic[Also], total=False):
     proxy: str | Also | None
     ca_file: File | Also
     render: Literal["never", "auto", "always"] | Also
+    render_more: int | Also
+    render_routes: int | Also
+    render_clicks: Literal["never", "signed-out", "always"] | Also
     field: Many | Also
     content_selector: str | Also | None
     drop_selector: str | Also | None

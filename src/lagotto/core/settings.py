@@ -133,7 +133,13 @@ class Settings:
         "Trust the certificate authorities in this PEM file.")
 
     render: str = option("never", READING, "", ("never", "auto", "always"),
-        "Run pages' scripts in Chromium. auto does so only for pages that look empty.")
+        "Run pages' scripts in Chromium. auto does so only for pages that seem to need it.")
+    render_more: int = option(20, READING, "N", count,
+        "The most times that a rendered page loads more, by scrolling or by a button.")
+    render_routes: int = option(50, READING, "N", count,
+        "The most #/ routes to open on a rendered page.")
+    render_clicks: str = option("signed-out", READING, "", ("never", "signed-out", "always"),
+        "When to click on rendered pages. always does so even while signed in.")
     field: tuple[str, ...] = option((), READING, "NAME=SELECTOR", kind.pair("NAME=SELECTOR"),
         "A field of your own for exports, by CSS selector.")
     content_selector: str | None = option(None, READING, "SELECTOR", kind.text,

@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING
 
 from lagotto.core.errors import LagottoError, UsageError, import_extra
 from lagotto.core.urls import origin_of
+from lagotto.net.reach import Limit
 from lagotto.net.tab import Loader, Rendered, Source, Tab
 
 if TYPE_CHECKING:
@@ -125,7 +126,9 @@ class Chromium:
     async def _take_tab(self, instance: _Instance, origin: str) -> Tab:
         if tab := next((tab for tab in instance.idle if tab.origin == origin), None):
             instance.idle.remove(tab)
-            return tab
+            if await tab.clear():
+                return tab
+            await tab.close()
         if len(instance.idle) + instance.open_now > TABS:
             await instance.idle.pop(0).close()
         context = await instance.browser.new_context(
@@ -136,7 +139,11 @@ class Chromium:
     async def _show(self, instance: _Instance, source: Source, load: Loader) -> Rendered:
         tab = await self._take_tab(instance, origin_of(source.url))
         rendered = await tab.render(source, load)
-        instance.idle.append(tab)
+        if Limit.TIME in rendered.limits:
+            # Its scripts may still be running flat out.
+            await tab.close()
+        else:
+            instance.idle.append(tab)
         return rendered
 
     async def _take_instance(self) -> _Instance:

@@ -8,10 +8,12 @@ import html
 import time
 from collections import Counter
 from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING, NamedTuple
+from importlib.resources import files
+from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import unquote
 
 from lagotto.core.records import Headers
+from lagotto.net.reach import Explorer, Limit, Reach
 
 if TYPE_CHECKING:
     from playwright.async_api import BrowserContext, Page, Route
@@ -20,39 +22,22 @@ if TYPE_CHECKING:
 MAX_REQUESTS = 150
 MAX_REQUESTS_PER_PATH = 25
 """Ends a page that polls, with a new query each time."""
+REQUESTS_PER_STEP = 10
+REQUESTS_PER_STEP_AND_PATH = 2
+"""What each scroll, press or route adds to those limits."""
 REQUESTS_AT_ONCE = 4
 QUIET_SECONDS = 0.3
 RESTLESS_SECONDS = 4.0
 """How long after its last request a page may keep changing, as a clock does for ever."""
+RESTLESS_STEP_SECONDS = 1.0
+"""The same after a scroll or a click, unless that has set a timer."""
 FROZEN_SECONDS = 15.0
+GRACE_SECONDS = 3.0
+"""For a page to hand over its HTML when time is up, or to leave its tab."""
 _BLANK = "about:blank"
 _FETCHED_KINDS = ("script", "xhr", "fetch")
 _OWN_HEADERS = ("user-agent", "accept-encoding", "cookie", "host", "sec-", "if-", "range")
-
-# Counts the short timers that are yet to fire and the changes to the page, and takes away the
-# ways to the network that requests do not pass through.
-_WATCH = """(() => {
-  const timers = new Set(), {setTimeout: set, clearTimeout: clear} = window;
-  let changes = 0;
-  window.setTimeout = (action, delay, ...rest) => {
-    const id = set(action, delay, ...rest);
-    if (!(delay > 3000)) { timers.add(id); set(() => timers.delete(id), delay); }
-    return id;
-  };
-  window.clearTimeout = id => { timers.delete(id); clear(id); };
-  new MutationObserver(() => changes++)
-    .observe(document, {subtree: true, childList: true, characterData: true});
-  window.__lagotto = () => [document.readyState != "complete" || timers.size > 0, changes];
-  for (const name of ["RTCPeerConnection", "webkitRTCPeerConnection", "WebTransport"])
-    delete window[name];
-})()"""
-# What <noscript> holds is not shown once scripts run, and serialising leaves out shadow trees.
-_SNAPSHOT = """() => {
-  document.querySelectorAll("noscript").forEach(node => node.remove());
-  const shadows = root => [...root.querySelectorAll("*")].filter(node => node.shadowRoot)
-    .map(node => `<div>${node.shadowRoot.innerHTML}${shadows(node.shadowRoot)}</div>`).join("");
-  return "<!doctype html>" + document.documentElement.outerHTML + shadows(document);
-}"""
+_SCRIPTS = ("watch.js", "controls.js", "reach.js")
 
 
 class Resource(NamedTuple):
@@ -77,14 +62,16 @@ Loader = Callable[[Need], Awaitable[Resource | None]]
 
 class Rendered(NamedTuple):
     html: str
-    overdue: bool
-    """True if time ran out while the page was still loading."""
+    limits: set[Limit]
+    reached: bool
+    """True if scrolling, clicking or a route added something."""
 
 
 class Source(NamedTuple):
     url: str
     html: str
     timeout: float
+    reach: Reach
 
 
 class Tab:
@@ -96,15 +83,23 @@ class Tab:
 
     @classmethod
     async def open(cls, context: BrowserContext, origin: str) -> Tab:
-        await context.add_init_script(_WATCH)
+        scripts = (files("lagotto.net").joinpath(name).read_text("utf-8") for name in _SCRIPTS)
+        await context.add_init_script("".join(scripts))
         tab = cls(await context.new_page(), origin)
         await context.route("**/*", tab._route)
         return tab
 
+    async def clear(self) -> bool:
+        """End the last page, whose requests would pass for the next one's. False if it hangs."""
+        from playwright.async_api import Error
+
+        try:
+            await self._page.goto(_BLANK, timeout=1000 * GRACE_SECONDS)
+        except Error:
+            return False
+        return True
+
     async def render(self, source: Source, load: Loader) -> Rendered:
-        if self._page.url != _BLANK:
-            # The last page runs until it is replaced, and its requests would pass for this one's.
-            await self._page.goto(_BLANK)
         self._showing = _Showing(self._page, source, load)
         try:
             return await self._showing.render()
@@ -139,36 +134,83 @@ class _Showing:
         self._room = asyncio.Semaphore(REQUESTS_AT_ONCE)
         self._last_request = time.monotonic()
         self._destinations: list[str] = []
+        self._deadline = time.monotonic() + source.timeout
+        self._steps = 0
+        self._gives_data = True
 
     async def render(self) -> Rendered:
-        page = self._page
         try:
-            await page.goto(self._source.url, wait_until="commit")
-            overdue = not await self._settle()
-            built: str = await asyncio.wait_for(page.evaluate(_SNAPSHOT), FROZEN_SECONDS)
+            await self._page.goto(self._source.url, wait_until="commit")
+            self._deadline = time.monotonic() + self._source.timeout
+            settled = await self._settle()
+            explorer = Explorer(self, self._source.reach, str(await self.call("snapshot")))
+            # Where a script wanted to go is one more link, as for a refresh.
+            refreshes = "".join(
+                f'<meta http-equiv="refresh" content="0;url={html.escape(url)}">'
+                for url in self._destinations
+            )
+            if not settled or not await self._explore(explorer):
+                explorer.limits.add(Limit.TIME)
         finally:
             for load in self._loads.values():
                 load.cancel()
-        # Where a script wanted to go is one more link, as for a refresh.
-        built += "".join(
-            f'<meta http-equiv="refresh" content="0;url={html.escape(url)}">'
-            for url in self._destinations
-        )
-        return Rendered(built, overdue)
+        return Rendered(explorer.document() + refreshes, explorer.limits, explorer.reached)
 
-    async def _settle(self) -> bool:
+    async def _explore(self, explorer: Explorer) -> bool:
+        """Returns False if time ran out."""
+        from playwright.async_api import Error
+
+        try:
+            await asyncio.wait_for(explorer.explore(), self._deadline - time.monotonic())
+        except TimeoutError:
+            return False
+        except (Error, TypeError, ValueError):
+            # A page that breaks under a click keeps what it has shown.
+            explorer.limits.add(Limit.FAILURE)
+        return True
+
+    async def call(self, function: str, *arguments: object) -> Any:
+        patience = min(FROZEN_SECONDS, max(GRACE_SECONDS, self._deadline - time.monotonic()))
+        answer = self._page.evaluate(f"values => __lagotto.{function}(...values)", list(arguments))
+        return await asyncio.wait_for(answer, patience)
+
+    async def step(self, function: str, *arguments: object, data: bool = True) -> Any:
+        self._gives_data = data
+        self._steps += data
+        before, asked = await self.call("activity"), self._last_request
+        result = await self.call(function, *arguments)
+        if result is False:
+            return result
+        busy, changes = await self.call("activity")
+        # What a tried control changes on the page is of no interest.
+        idle = not busy and asked == self._last_request and (changes == before[1] or not data)
+        # A press or a route may answer late, and in ways that give no sign beforehand.
+        if result is None or not idle:
+            await self._settle(QUIET_SECONDS if data else 0, RESTLESS_STEP_SECONDS)
+        return result
+
+    async def reopen(self) -> None:
+        await self._page.goto(_BLANK)
+        self._opened, self._gives_data = False, True
+        await self._page.goto(self._source.url, wait_until="commit")
+        await self._settle()
+
+    async def _settle(
+        self, quiet: float = QUIET_SECONDS, restless: float = RESTLESS_SECONDS
+    ) -> bool:
         """Wait until nothing is loading, no short timer is due and nothing changes, if in time."""
-        began = last_activity = self._last_request = time.monotonic()
-        seen, patience = -1, min(FROZEN_SECONDS, self._source.timeout)
-        while (now := time.monotonic()) < began + self._source.timeout:
+        last_activity = self._last_request = time.monotonic()
+        seen = -1
+        while (now := time.monotonic()) < self._deadline:
             if not all(load.done() for load in self._loads.values()):
                 last_activity = self._last_request = now
             else:
-                busy, changes = await asyncio.wait_for(self._page.evaluate("__lagotto()"), patience)
+                busy, changes = await self.call("activity")
                 if busy or changes != seen:
                     last_activity, seen = time.monotonic(), changes
-                quiet = now - max(last_activity, self._last_request) > QUIET_SECONDS
-                if quiet or now - self._last_request > RESTLESS_SECONDS:
+                if now - max(last_activity, self._last_request) > quiet:
+                    return True
+                if now - self._last_request > (RESTLESS_SECONDS if busy else restless):
                     return True
             await asyncio.sleep(0.05)
         return False
@@ -182,13 +224,22 @@ class _Showing:
         if not self._opened or request.resource_type not in _FETCHED_KINDS:
             return None
         if (key := (request.method, request.url)) not in self._loads:
-            path = request.url.partition("?")[0]
-            self._per_path[path] += 1
-            if len(self._loads) >= MAX_REQUESTS or self._per_path[path] > MAX_REQUESTS_PER_PATH:
+            if not self._has_room_for(request):
                 return None
             self._last_request = time.monotonic()
             self._loads[key] = asyncio.create_task(self._fetch(request))
         return await self._loads[key]
+
+    def _has_room_for(self, request: BrowserRequest) -> bool:
+        if not self._gives_data and request.resource_type != "script":
+            return False
+        path = request.url.partition("?")[0]
+        if len(self._loads) >= MAX_REQUESTS + REQUESTS_PER_STEP * self._steps:
+            return False
+        if self._per_path[path] >= MAX_REQUESTS_PER_PATH + REQUESTS_PER_STEP_AND_PATH * self._steps:
+            return False
+        self._per_path[path] += 1
+        return True
 
     async def _fetch(self, request: BrowserRequest) -> Resource | None:
         headers = [pair for pair in request.headers.items() if not pair[0].startswith(_OWN_HEADERS)]

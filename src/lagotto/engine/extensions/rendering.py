@@ -3,10 +3,12 @@
 import asyncio
 import contextlib
 import dataclasses
+import re
 from concurrent.futures import Future, InvalidStateError
 from functools import partial
 
 from lagotto.core.records import Document, Response
+from lagotto.core.settings import Settings
 from lagotto.core.urls import host_of
 from lagotto.engine.extension import Extension
 from lagotto.engine.extensions.resources import FOLDER_ORIGIN, Resources
@@ -15,6 +17,7 @@ from lagotto.engine.loop import Engine
 from lagotto.engine.reading import Reading
 from lagotto.extract.readers import html_of
 from lagotto.net.browser import Chromium, RenderError
+from lagotto.net.reach import MAX_CLICKS, Limit, Reach
 from lagotto.net.tab import Need, Rendered, Resource, Source
 
 MOST_WAITING = 32
@@ -23,6 +26,21 @@ TRIALS = 5
 SAMPLE_EVERY = 10
 _REMEMBERED_SITES = 5_000
 _HELPED = -1
+_HAS_SCRIPTS = re.compile(r"<script|onload|onclick|javascript:").search
+_HIDES_MORE = re.compile(
+    r"""href=["']?[^\s"'<>#]{0,200}+#(?:/|![\w/])|data-(?:href|url|link)=|pushstate\("""
+    r"|location(?:\.href|\.hash)? ?=[^=]|location\.(?:assign|replace)\(|window\.open\("
+    r"""|(?:load|show|view|see)[ _-]?more|infinite[ _-]?scroll|intersectionobserver|onscroll"""
+    r"""|onclick=|role=["']?link|\(["'](?:scroll|click)["']"""
+).search
+"""Signs, in lower-case markup, that clicking or scrolling would show more."""
+_ADVICE = {
+    Limit.TIME: "are still loading when time is up. Raise --timeout.",
+    Limit.MORE: "may have more to load than the limit of {more} steps. Raise --render-more.",
+    Limit.ROUTES: "have more routes than the limit of {routes}. Raise --render-routes.",
+    Limit.CLICKS: f"have more than {MAX_CLICKS} things to click. The rest are left out.",
+    Limit.FAILURE: "fail when they are scrolled or clicked. What they had shown is kept.",
+}
 
 
 class Experience:
@@ -42,6 +60,9 @@ class Experience:
         new_links = {link.url for link in rendered.links if link.role == "page"}
         new_links -= {link.url for link in plain.links}
         helped = new_links or set(rendered.text.split()) - set(plain.text.split())
+        self.count(host, bool(helped))
+
+    def count(self, host: str, helped: bool) -> None:
         before = self.sites.pop(host, 0)
         self.sites[host] = _HELPED if helped or before == _HELPED else min(before + 1, TRIALS)
         if len(self.sites) > _REMEMBERED_SITES:
@@ -54,6 +75,7 @@ class Rendering(Extension):
         self._browser = Chromium(engine.settings.agent)
         self._resources = Resources(engine)
         self._experience = Experience(engine.store.meta.rendering)
+        self._reach = _reach_of(engine.settings)
         self._learned = False
         self._waiting: dict[Job, Document] = {}
         """What each page in the browser held before its scripts ran."""
@@ -67,17 +89,18 @@ class Rendering(Extension):
     def intercept(self, job: Job, response: Response, reading: Reading) -> bool:
         url, settings = response.request.url, self.engine.settings
         if plain := self._waiting.pop(job, None):
-            self._experience.learn(host_of(url), plain, reading.document)
+            if plain.needs_script:
+                self._experience.learn(host_of(url), plain, reading.document)
             self._learned = True
             return False
-        if not self._wanted(response, reading.document):
+        if response.status != 200 or not url.startswith(("http", "file:")):
             return False
         html = html_of(response.headers, response.body, settings.max_page_size)
-        if "<script" not in html.lower() and "onload" not in html.lower():
+        if not self._wanted(url, reading.document, html.lower()):
             return False
         self._waiting[job] = reading.document
         self.engine.jobs.free_host(job)
-        source = Source(_disguised(url), html, settings.timeout)
+        source = Source(_disguised(url), html, settings.timeout, self._reach)
         built = self._browser.render(source, partial(self._load, url))
         finish = partial(self._finish, job, response, reading, built)
         built.add_done_callback(lambda _: self.engine.state.call_soon(finish))
@@ -91,13 +114,14 @@ class Rendering(Extension):
     def close(self) -> None:
         self._browser.close()
 
-    def _wanted(self, response: Response, document: Document) -> bool:
-        url = response.request.url
-        if response.status != 200 or not url.startswith(("http", "file:")):
+    def _wanted(self, url: str, document: Document, markup: str) -> bool:
+        if not _HAS_SCRIPTS(markup):
             return False
         if self.engine.settings.render == "always":
             return True
-        return document.needs_script and self._experience.worth_trying(host_of(url))
+        if not document.needs_script and not _HIDES_MORE(markup):
+            return False
+        return self._experience.worth_trying(_kind_of_page(url, document))
 
     async def _load(self, page_url: str, need: Need) -> Resource | None:
         """Runs on the browser's thread."""
@@ -119,22 +143,34 @@ class Rendering(Extension):
                 "Chromium's sandbox does not work on this system, so it runs without."
             )
         try:
-            html, overdue = built.result()
+            html, limits, reached = built.result()
         except RenderError as error:
             del self._waiting[job]
             problem = f"its scripts could not be run: {error}"
             reading.document = dataclasses.replace(reading.document, problem=problem)
             engine.record(job, response, reading)
             return
-        if overdue:
-            host = host_of(response.request.url)
-            engine.state.warn(
-                f"Pages of {host} are still loading when time is up. Raise --timeout."
-            )
+        if not reading.document.needs_script:
+            # Scripts add a banner to most full pages, which is no reason to render them all.
+            self._experience.count(_kind_of_page(response.request.url, reading.document), reached)
+        for limit in limits:
+            advice = _ADVICE[limit].format_map(self._reach._asdict())
+            engine.state.warn(f"Pages of {host_of(response.request.url)} {advice}")
         if response.request.url.startswith("file:"):
             html = html.replace(FOLDER_ORIGIN, "file://")
-        limit = engine.settings.max_page_size + 1
-        engine.readers.submit(job, response, html.encode(errors="replace")[:limit])
+        size = engine.settings.max_page_size + 1
+        engine.readers.submit(job, response, html.encode(errors="replace")[:size])
+
+
+def _reach_of(settings: Settings) -> Reach:
+    signed_in = bool(settings.login_url or settings.cookies or settings.auth or settings.header)
+    clicks = {"never": False, "signed-out": not signed_in, "always": True}[settings.render_clicks]
+    return Reach(settings.render_more, settings.render_routes, clicks, settings.max_page_size)
+
+
+def _kind_of_page(url: str, plain: Document) -> str:
+    """A site's full pages are counted apart, lest they make `auto` skip its empty ones."""
+    return host_of(url) if plain.needs_script else f"{host_of(url)} full"
 
 
 def _disguised(url: str) -> str:
