@@ -7,7 +7,9 @@ import time
 import zipfile
 from collections import defaultdict
 
+import brotli
 import pytest
+import zstandard
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from warcio.statusandheaders import StatusAndHeaders
@@ -152,6 +154,24 @@ def test_only_equal_bytes_are_called_identical_and_prune_keeps_the_rest_replayin
     assert {(p.url, p.text, p.truncated) for p in again.pages()} == {
         (p.url, p.text, p.truncated) for p in crawl.pages()
     }
+
+
+def test_the_wacz_holds_decoded_what_pywb_cannot_decode(serve, out, tmp_path):
+    body = page(title="Packed", text="Much the same words. " * 40).encode()
+    routes = {
+        f"/{name}": Reply(pack(body), headers={"Content-Encoding": name})
+        for name, pack in (("br", brotli.compress), ("zstd", zstandard.compress))
+    }
+    site = serve(routes | {"/": page(*routes)})
+    crawl = lagotto.crawl(site.url, out, delay=0)
+    time.sleep(1)
+    assert crawl.refresh("100%").unchanged == 3
+    crawl.export(tmp_path / "a.wacz")
+    with wayback(tmp_path / "pywb", a=[tmp_path / "a.wacz"]) as replay:
+        for url in (site.origin + path for path in routes):
+            assert [shown for *_, shown in replay.captures("a", url)] == [body, body]
+            rewritten = [shown for *_, shown in replay.captures("a", url, "mp_")]
+            assert [shown.count(b"Much the same") for shown in rewritten] == [40, 40]
 
 
 def test_a_page_that_was_recorded_under_another_spelling_replays(serve, out, tmp_path):

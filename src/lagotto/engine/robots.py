@@ -102,7 +102,7 @@ class RobotsCache:
             for page in self._pages_that_worked(origin)
             if page != url and not barred(page) and not (rules and rules.refusal(page))
         ]
-        return pages or ([f"{origin}/robots.txt"] if known and url.startswith("http") else [])
+        return pages or ([f"{origin}/robots.txt"] if known else [])
 
     def _pages_that_worked(self, origin: str) -> list[str]:
         host = self._hosts.get(host_of(origin))

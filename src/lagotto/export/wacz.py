@@ -14,6 +14,7 @@ from warcio.archiveiterator import ArchiveIterator
 from warcio.limitreader import LimitReader
 
 from lagotto.core.settings import TOKEN, VERSION
+from lagotto.export.mending import decoded_response, mended_revisit
 from lagotto.export.surt import surt
 from lagotto.policy.params import Params
 from lagotto.store import records
@@ -29,8 +30,9 @@ _INDEX = "indexes/index.cdx"
 _SCRATCH = """
     CREATE TABLE chosen (id INTEGER PRIMARY KEY);
     CREATE TABLE listed (page INTEGER, digest TEXT, entry BLOB);
-    CREATE TABLE originals (page INTEGER, digest TEXT, url TEXT, PRIMARY KEY (page, digest));
-    CREATE TABLE unsound (page INTEGER, digest TEXT, fields BLOB);
+    CREATE TABLE originals (
+        page INTEGER, digest TEXT, url TEXT, exported_digest TEXT, PRIMARY KEY (page, digest));
+    CREATE TABLE revisits (page INTEGER, digest TEXT, member BLOB);
     CREATE TABLE lines (line BLOB);"""
 
 
@@ -83,7 +85,8 @@ def _stored_records(folder: Folder) -> Iterator[tuple[Any, IO[bytes], int]]:
 
 def _archive(folder: Folder, scratch: sqlite3.Connection) -> Iterator[bytes]:
     """Every version of the chosen pages, and the redirects that lead to them."""
-    clean = Params(folder.settings()).clean
+    settings = folder.settings()
+    clean = Params(settings).clean
     yield (info := records.warcinfo(_ARCHIVE))
     written = len(info)
     for record, file, length in _stored_records(folder):
@@ -92,31 +95,34 @@ def _archive(folder: Folder, scratch: sqlite3.Connection) -> Iterator[bytes]:
         page = folder.resolve(folder.id_of(clean(url)))
         if not scratch.execute("SELECT 1 FROM chosen WHERE id = ?", (page,)).fetchone():
             continue
-        fields = dict(record.rec_headers.headers)
-        payload = page, fields.get("WARC-Payload-Digest")
-        if records.is_unsound_revisit(fields):
+        payload = page, record.rec_headers["WARC-Payload-Digest"]
+        if record.rec_type == "revisit":
             # Its original may come later, since `prune` changes the order of the files.
-            scratch.execute(
-                "INSERT INTO unsound VALUES (?, ?, ?)", (*payload, orjson.dumps(fields))
-            )
+            scratch.execute("INSERT INTO revisits VALUES (?, ?, ?)", (*payload, file.read(length)))
             continue
+        if member := decoded_response(record, file, settings.max_page_size):
+            record, file, length = _parsed(member), io.BytesIO(member), len(member)
         if record.rec_type in _ORIGINALS:
-            scratch.execute("REPLACE INTO originals VALUES (?, ?, ?)", (*payload, url))
-        if record.rec_type in (*_ORIGINALS, "revisit"):
+            row = *payload, url, record.rec_headers["WARC-Payload-Digest"]
+            scratch.execute("REPLACE INTO originals VALUES (?, ?, ?, ?)", row)
             _index(record, written, length, scratch)
         for done in range(0, length, records.CHUNK):
             yield file.read(min(records.CHUNK, length - done))
         written += length
-    yield from _mended_revisits(written, scratch)
+    yield from _revisits(written, scratch)
 
 
-def _mended_revisits(offset: int, scratch: sqlite3.Connection) -> Iterator[bytes]:
-    query = "SELECT fields, url FROM unsound JOIN originals USING (page, digest)"
-    for fields, url in scratch.execute(query):
-        member = records.mended_revisit(orjson.loads(fields), url)
-        _index(next(ArchiveIterator(io.BytesIO(member))), offset, len(member), scratch)
+def _revisits(offset: int, scratch: sqlite3.Connection) -> Iterator[bytes]:
+    query = "SELECT member, url, exported_digest FROM revisits JOIN originals USING (page, digest)"
+    for stored, url, digest in scratch.execute(query):
+        member = mended_revisit(_parsed(stored), url, digest) or stored
+        _index(_parsed(member), offset, len(member), scratch)
         offset += len(member)
         yield member
+
+
+def _parsed(member: bytes) -> Any:
+    return next(ArchiveIterator(io.BytesIO(member)))
 
 
 def _add(package: zipfile.ZipFile, path: str, pieces: Iterable[bytes]) -> dict[str, object]:

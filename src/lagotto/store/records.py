@@ -22,8 +22,8 @@ _PIECE = 16384
 _GZIP = 31  # zlib's window size for a gzip header and trailer
 _END = b"\r\n\r\n"
 _REVISIT = "http://netpreserve.org/warc/1.1/revisit/"
-_NOT_MODIFIED, _IDENTICAL = _REVISIT + "server-not-modified", _REVISIT + "identical-payload-digest"
-_SAME_TEXT = "urn:lagotto:revisit/same-text"
+NOT_MODIFIED, _IDENTICAL = _REVISIT + "server-not-modified", _REVISIT + "identical-payload-digest"
+SAME_TEXT = "urn:lagotto:revisit/same-text"
 """Our own profile (WARC 1.1, 6.7.4), for other bytes that hold the same watched text."""
 
 
@@ -42,14 +42,14 @@ def _date_of_second(second: int) -> str:
     return utc_moment(second).isoformat().replace("+00:00", "Z")
 
 
-def _digest(chunks: Iterable[bytes]) -> str:
+def digest_of(chunks: Iterable[bytes]) -> str:
     sha1 = hashlib.sha1(usedforsecurity=False)
     for chunk in chunks:
         sha1.update(chunk)
     return "sha1:" + base64.b32encode(sha1.digest()).decode()
 
 
-EMPTY_DIGEST = _digest([])
+EMPTY_DIGEST = digest_of([])
 
 
 def _head(fields: dict[str, str], length: int) -> bytes:
@@ -67,11 +67,11 @@ def _fields(kind: str, url: str, when: float, content_type: str) -> dict[str, st
     }
 
 
-def _member(fields: dict[str, str], block: bytes) -> bytes:
+def packed_record(fields: dict[str, str], block: bytes) -> bytes:
     return isal_zlib.compress(b"".join((_head(fields, len(block)), block, _END)), 1, _GZIP)
 
 
-def _http_head(first_line: str, headers: Headers) -> bytes:
+def http_head(first_line: str, headers: Headers) -> bytes:
     lines = "".join([f"{name}: {value}\r\n" for name, value in headers])
     return f"{first_line}\r\n{lines}\r\n".encode("latin-1", "replace")
 
@@ -89,7 +89,7 @@ def _response_head(response: Response, length: int) -> bytes:
         headers.append(("Content-Length", str(length)))
     # Replay tools know only HTTP/1.x status lines; WARC-Protocol keeps the true version.
     version = response.version if response.version.startswith("HTTP/1.") else "HTTP/1.1"
-    return _http_head(f"{version} {response.status} {response.reason}", headers)
+    return http_head(f"{version} {response.status} {response.reason}", headers)
 
 
 def body_chunks(response: Response) -> Iterator[bytes]:
@@ -105,7 +105,7 @@ def _length(response: Response) -> int:
 
 
 def payload_digest(response: Response) -> str:
-    return _digest(body_chunks(response))
+    return digest_of(body_chunks(response))
 
 
 def response_members(response: Response, digest: str) -> Iterator[bytes]:
@@ -125,7 +125,7 @@ def response_members(response: Response, digest: str) -> Iterator[bytes]:
     fields["WARC-Truncated"] = response.truncated or ("unspecified" if response.skipped else "")
     fields["WARC-Payload-Digest"] = digest
     if response.spool is None:
-        yield _member(fields, head + response.body)
+        yield packed_record(fields, head + response.body)
     else:
         packer = isal_zlib.compressobj(1, isal_zlib.DEFLATED, _GZIP)
         yield packer.compress(_head(fields, len(head) + length) + head)
@@ -140,7 +140,7 @@ def _request_member(response: Response, answer_id: str) -> bytes:
     fields = _fields("request", url, response.fetched_at, "application/http; msgtype=request")
     fields["WARC-Concurrent-To"] = answer_id
     first_line = f"{response.request.method} {url[len(origin_of(url)) :]} HTTP/1.1"
-    return _member(fields, _http_head(first_line, response.sent))
+    return packed_record(fields, http_head(first_line, response.sent))
 
 
 def exchange(response: Response) -> Iterator[bytes]:
@@ -168,35 +168,22 @@ def revisit(response: Response, digest: str, original: dict[str, str]) -> bytes:
     elif original["WARC-Payload-Digest"] == EMPTY_DIGEST:
         return b""  # pywb does not look up an empty original, and would be left with no headers.
     else:
-        fields["WARC-Profile"] = _NOT_MODIFIED if response.status == 304 else _SAME_TEXT
-    return _member(fields, block) + _request_member(response, fields["WARC-Record-ID"])
-
-
-def is_unsound_revisit(fields: dict[str, str]) -> bool:
-    """Whether it has headers that may not fit the original's body, as those of format 1 have."""
-    has_headers = fields["WARC-Type"] == "revisit" and fields["Content-Length"] != "0"
-    return has_headers and "WARC-Truncated" not in fields
-
-
-def mended_revisit(fields: dict[str, str], original_url: str) -> bytes:
-    """An unsound revisit without its headers, and without the claim that its bytes were equal."""
-    profile = _NOT_MODIFIED if fields["WARC-Profile"] == _NOT_MODIFIED else _SAME_TEXT
-    mended = {"WARC-Profile": profile, "WARC-Refers-To-Target-URI": original_url}
-    return _member(fields | mended | {"Content-Type": "", "Content-Length": ""}, b"")
+        fields["WARC-Profile"] = NOT_MODIFIED if response.status == 304 else SAME_TEXT
+    return packed_record(fields, block) + _request_member(response, fields["WARC-Record-ID"])
 
 
 def conversion(url: str, when: float, html: bytes) -> bytes:
     """The record for a page as the browser built it."""
     fields = _fields("conversion", url, when, "text/html; charset=utf-8")
-    fields["WARC-Block-Digest"] = _digest([html])
-    return _member(fields, html)
+    fields["WARC-Block-Digest"] = digest_of([html])
+    return packed_record(fields, html)
 
 
 def warcinfo(filename: str) -> bytes:
     fields = _fields("warcinfo", "", time.time(), "application/warc-fields")
     fields["WARC-Filename"] = filename
     about = f"software: {TOKEN}/{VERSION}\r\nformat: WARC File Format 1.1\r\n"
-    return _member(fields, about.encode())
+    return packed_record(fields, about.encode())
 
 
 class Payload(NamedTuple):
