@@ -3,9 +3,9 @@
 import functools
 import inspect
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar, cast
 
 from lagotto.categories import assignments
 from lagotto.cluster.status import ClusterStatus, stored_status
@@ -18,6 +18,7 @@ from lagotto.refresh import running as rounds
 from lagotto.search import results
 from lagotto.store import pages as stored
 from lagotto.store import status as monitoring
+from lagotto.store.diagnosis import diagnosing
 from lagotto.store.folder import Folder
 from lagotto.store.lock import is_locked
 
@@ -25,12 +26,19 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 
+def _diagnosed(path: Path, items: Iterator[T]) -> Iterator[T]:
+    with diagnosing(path):
+        yield from items
+
+
 def _method(function: Callable[Concatenate[Folder, P], T]) -> Callable[Concatenate["Crawl", P], T]:
     """A function of a folder as a method, so that its signature and docstring are written once."""
 
     @functools.wraps(function)
     def method(self: "Crawl", /, *args: P.args, **kwargs: P.kwargs) -> T:
-        return function(self._folder, *args, **kwargs)
+        with diagnosing(self.path):
+            result = function(self._folder, *args, **kwargs)
+        return cast(T, _diagnosed(self.path, result)) if isinstance(result, Iterator) else result
 
     signature = inspect.signature(function)
     folder, *rest = signature.parameters.values()

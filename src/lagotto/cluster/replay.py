@@ -30,7 +30,8 @@ _PUT = """
 _PUT_OWN = f"""{_PUT} WHERE state NOT IN {_SETTLED} OR excluded.state IN {_SETTLED}
     OR id NOT IN (SELECT key FROM unpublished WHERE kind = {Kind.URL})"""
 _PUT_FOREIGN = f"{_PUT} WHERE state = {State.PASSED} AND url = excluded.url"
-_LATEST = f"iif(state = {State.FETCHED}, (SELECT max(seq) FROM fetches WHERE url_id = id), NULL)"
+_LATEST = f"""CASE state WHEN {State.FETCHED}
+    THEN (SELECT max(seq) FROM fetches WHERE url_id = id) END"""
 _STANDING = f"""
     SELECT url, state, purpose, note, score, found, relevant, error, duplicate_of
     FROM urls LEFT JOIN fetches ON seq = urls.fetch WHERE id {IN_LIST}"""

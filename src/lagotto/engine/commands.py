@@ -70,10 +70,10 @@ class Commands:
         try:
             if any(extension.command(name, arguments) for extension in self._extensions):
                 return
-            if name in self._handlers:
+            if name in self._handlers and inbox.suits(arguments, self._handlers[name]):
                 self._handlers[name](**arguments)
             else:
-                self._state.warn(f"The inbox held a command that is not known: {name}.")
+                self._state.warn(f"The inbox held a command that is damaged or not known: {name}.")
         except LagottoError as error:
             self._state.warn(f"The command {name!r} failed. {error}")
 

@@ -41,7 +41,8 @@ class Discovery:
         self._totals = store.totals
         self.traps = Traps(settings)
         if state := store.blob("traps"):
-            self.traps.load(state)
+            with store.relearning("traps"):
+                self.traps.load(state)
         self._owns = owns
         self._namesakes: set[str] = set()
         """The URLs met so far whose hash is another URL's id."""

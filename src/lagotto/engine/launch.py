@@ -5,7 +5,7 @@ import os
 import shutil
 import threading
 from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager, ExitStack, closing
+from contextlib import AbstractContextManager, ExitStack, closing, suppress
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,7 @@ from lagotto.engine.loop import Engine
 from lagotto.engine.plan import Plan, Seeds, make_plan
 from lagotto.store import writer
 from lagotto.store.folder import Folder
+from lagotto.store.schema import OWN_NAMES, WARCS
 from lagotto.store.states import State
 from lagotto.store.status import Status, status
 from lagotto.store.writer import Writer
@@ -61,8 +62,15 @@ def start(
 
 
 def _remove(path: Path, keep_folder: bool) -> None:
+    """Only what the crawl made: a folder that is used again may hold the user's own files."""
     for entry in list(path.iterdir()):
-        shutil.rmtree(entry) if entry.is_dir() else entry.unlink()
+        if entry.name == WARCS:
+            for file in entry.glob("*.warc.gz"):
+                file.unlink()
+            with suppress(OSError):
+                entry.rmdir()
+        elif entry.name.removesuffix("-wal").removesuffix("-shm") in OWN_NAMES:
+            shutil.rmtree(entry) if entry.is_dir() else entry.unlink()
     if not keep_folder:
         path.rmdir()
 

@@ -70,6 +70,10 @@ def with_content(pages: Iterable[Page]) -> Iterator[Page]:
     return (p for p in pages if 200 <= p.status < 300 and not p._stored.fetch.skipped)
 
 
+def with_file(pages: Iterable[Page]) -> Iterator[Page]:
+    return (p for p in with_content(pages) if not p._folder.is_lost(p._stored.fetch))
+
+
 def with_text(pages: Iterable[Page]) -> Iterator[Page]:
     return (page for page in with_content(pages) if page.text)
 

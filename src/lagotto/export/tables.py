@@ -43,7 +43,11 @@ LONGEST_CELL = 32_000
 
 
 def _row(page: Page, columns: Iterable[str]) -> dict[str, Any]:
-    return {name: getattr(page, name) for name in columns}
+    row = {name: getattr(page, name) for name in columns}
+    if "error" in row and page._stored.fetch.seq in page._folder.lost:
+        row["error"] = "its stored copy is damaged or missing"
+    return row
+
 
 
 def _flat_rows(pages: Iterable[Page], fields: Sequence[str]) -> Iterator[list[Any]]:

@@ -27,7 +27,6 @@ _ROW_WRITERS = {
 }
 _BY_EXTENSION: dict[str, Format] = {f".{name}": name for name in get_args(Format)}
 _BY_EXTENSION[".md"] = "markdown"
-_OWN_NAMES = (schema.DATABASE, schema.LOCK, schema.WARCS, schema.INBOX, schema.INDEX, schema.SPOOL)
 
 
 def _extension(path: str | os.PathLike[str]) -> str:
@@ -79,7 +78,7 @@ def export(
         raise unknown("format", format, get_args(Format), "format")
     pages, written = chosen_pages(folder, fields=fields, **filters), 0
     if format in ("files", "markdown"):
-        pages = files.with_content(pages) if format == "files" else files.with_text(pages)
+        pages = files.with_file(pages) if format == "files" else files.with_text(pages)
 
     def counted() -> Iterator[Page]:
         nonlocal written
@@ -103,7 +102,7 @@ def _to_path(
     home, place = folder.path.resolve(), path.resolve()
     if home in place.parents:
         first = place.relative_to(home).parts[0]
-        if first.removesuffix("-wal").removesuffix("-shm") in _OWN_NAMES:
+        if first.removesuffix("-wal").removesuffix("-shm") in schema.OWN_NAMES:
             raise UsageError(f"--output: {path} is part of the crawl itself.", "output")
     try:
         if format == "files" or (format == "markdown" and _extension(path) != ".md"):

@@ -127,4 +127,6 @@ def _compare(folder: Folder, url: str, old: Fetch, new: Fetch) -> list[str]:
         watched_lines(url, *folder.content(fetch, settings.max_page_size), settings) or []
         for fetch in (old, new)
     )
+    if folder.lost & {old.seq, new.seq}:
+        return []
     return differences(before, after, old.fetched_at, new.fetched_at)

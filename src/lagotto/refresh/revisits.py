@@ -61,6 +61,8 @@ class Revisits(Extension):
             return
         # That a script's shell is unchanged says nothing about the page that it builds.
         reliable = versions.is_present(fetch) and fetch.rendered is None and not fetch.error
+        if versions.is_present(fetch) and self._store.is_lost(fetch):
+            reliable = False
         request = Request(row.url, conditions(fetch.etag, fetch.last_modified) if reliable else [])
         request.want = "target" if candidate.purpose == "target" else "page"
         candidate.purpose = "revisit"
@@ -148,9 +150,10 @@ class Revisits(Extension):
             self._finish(visit.id, Outcome.GONE, new.seq, new.dud or new.error)
         else:
             hand_on_categories(self._store, visit.id, new.seq)
-            self._finish(
-                visit.id, Outcome.CHANGED if versions.is_present(old) else Outcome.NEW, new.seq
-            )
+            outcome = Outcome.CHANGED if versions.is_present(old) else Outcome.NEW
+            if old.seq in self._store.lost and new.digest == old.digest:
+                outcome = Outcome.UNCHANGED
+            self._finish(visit.id, outcome, new.seq)
 
     def settle(self) -> None:
         """Decide on the missing pages of the sites where no page has been found."""
@@ -171,6 +174,8 @@ class Revisits(Extension):
         return since is not None and self.engine.clock.wall() - since > OUTAGE
 
     def _differs(self, url: str, old: Fetch, response: Response, reading: Reading) -> bool:
+        if old.seq in self._store.lost:
+            return True
         if reading.digest == old.digest and reading.rendered is None:
             return False
         if response.spool or reading.document.noindex != old.noindex:

@@ -3,7 +3,7 @@
 import math
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -14,8 +14,9 @@ from lagotto.refresh.listings import Listings
 from lagotto.refresh.policies.arrays import DAY, Floats
 from lagotto.refresh.policies.rounds import Terms, intervals, ranking
 from lagotto.refresh.revisits import Revisits
-from lagotto.refresh.schedule import Schedule
+from lagotto.refresh.schedule import GONE_CHECKS, Schedule
 from lagotto.refresh.spending import HEADER_BYTES, Orders, RoundBudget
+from lagotto.store.losses import lost_pages
 
 _WINDOW = 20_000
 """The most revisits handed to the engine at a time."""
@@ -34,6 +35,7 @@ class Round(Extension):
         self.revisits = Revisits(engine, self.number, budget)
         self.budget = budget
         self._discovering = False
+        self._lost = lost_pages(self._store)
         self._queue: deque[tuple[int, float]] = deque()
         """The id and the cost of each page to revisit, best first."""
         self._steps = self._run()
@@ -72,7 +74,7 @@ class Round(Extension):
             yield
         self._schedule.catch_up()
         now, delay = self.engine.clock.wall() / DAY, self.engine.settings.delay
-        self._queue.extend(plan_round(self._schedule, orders, now, delay))
+        self._queue.extend(plan_round(self._schedule, orders, now, delay, self._lost))
         reserve = orders.new_share * orders.allowance
         if counted:
             # Rounded up in some rounds and down in others, so that small budgets share fairly.
@@ -120,9 +122,12 @@ class Round(Extension):
 
 
 def plan_round(
-    schedule: Schedule, orders: Orders, now: float, delay: float
+    schedule: Schedule, orders: Orders, now: float, delay: float, lost: Sequence[int] = ()
 ) -> Iterator[tuple[int, float]]:
-    """The id and the cost of the pages that a round may get to, those worth most first."""
+    """The id and the cost of the pages that a round may get to, those worth most first.
+
+    The pages whose stored copy is `lost` come before all others, until they have failed too often.
+    """
     history = schedule.history
     # After the clock has been put back, no page may be left waiting for its last visit to come.
     np.minimum(history.visited, now, out=history.visited)
@@ -139,6 +144,8 @@ def plan_round(
     )
     most = _SPARE * int(orders.allowance) + 100 if orders.counts_pages else len(history)
     rows = ranking(schedule.policy, history, now, terms, most)
+    urgent = np.isin(schedule.ids, lost) & (schedule.misses < GONE_CHECKS)
+    rows = np.concatenate([np.flatnonzero(urgent), rows[~urgent[rows]]])
     return zip(schedule.ids[rows].tolist(), costs[rows].tolist(), strict=True)
 
 

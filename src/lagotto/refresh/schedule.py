@@ -4,7 +4,6 @@ They follow the tables `fetches`, `claims` and `revisits`, and are rebuilt from 
 """
 
 import math
-import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
@@ -13,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lagotto.core.dates import read_date
+from lagotto.core.drafts import replacing
 from lagotto.refresh.policies.arrays import DAY, Floats, Ints, Stored, grown
 from lagotto.refresh.policies.history import HEADER, History, Visits
 from lagotto.refresh.policies.learn import Learn
@@ -70,9 +70,8 @@ class Schedule(Stored):
         if self._policy is not self.learn:
             arrays |= {f"{self._policy_name}/{k}": v for k, v in self._policy.state().items()}
         path = place(self._folder, _NAME)
-        with building(path):
-            np.savez(path / "draft.npz", **arrays)
-            (path / "draft.npz").replace(path / "arrays.npz")
+        with building(path), replacing(path / "arrays.npz") as file:
+            np.savez(file, **arrays)
 
     def rows(self, ids: Ints) -> Ints:
         """The row of each id, or -1."""
@@ -119,7 +118,7 @@ class Schedule(Stored):
                 if self._policy is not self.learn:
                     with suppress(KeyError):  # Another policy chose the last round.
                         self._policy.load(state, f"{self._policy_name}/")
-        except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
+        except Exception:  # NumPy and zipfile have many errors for a damaged file.
             return False
         return self.source == source and all(self.read <= histories.positions(self._folder))
 

@@ -32,7 +32,7 @@ BEGIN
 END;
 """
 _ADD = """INSERT INTO anchors VALUES (?, ?, ?)
-    ON CONFLICT DO UPDATE SET pages = pages + excluded.pages"""
+    ON CONFLICT (target, text) DO UPDATE SET pages = pages + excluded.pages"""
 _TAKE = "UPDATE anchors SET pages = pages + ?3 WHERE target = ?1 AND text = ?2"
 
 

@@ -14,7 +14,7 @@ SITEMAP, FEED = range(2)
 
 # A feed's date may be that of an older post about the page, so only a later one counts.
 _HEAR = f"""
-    INSERT INTO claims VALUES (?1, ?2, ?3, ?3, ?4, ?5) ON CONFLICT DO UPDATE
+    INSERT INTO claims VALUES (?1, ?2, ?3, ?3, ?4, ?5) ON CONFLICT (url_id, source) DO UPDATE
     SET modified = ?3, listing = ?4, stamp = ?5
     WHERE modified < ?3 OR (source = {SITEMAP} AND (modified > ?3 OR listing IS NOT ?4))"""
 _DROPPED = f"""
@@ -40,7 +40,7 @@ def longest_unread(store: Writer, most: int) -> list[tuple[int, str, str, str]]:
     query = f"""
         SELECT id, url, coalesce(etag, ''), coalesce(last_modified, '')
         FROM urls LEFT JOIN rereads ON url_id = id WHERE state = {State.LISTING}
-        ORDER BY round NULLS FIRST, found LIMIT ?"""
+        ORDER BY round, found LIMIT ?"""
     return store.db.execute(query, (most,)).fetchall()
 
 

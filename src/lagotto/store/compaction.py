@@ -5,9 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import IO, NamedTuple
 
-from lagotto.core.errors import FolderError
 from lagotto.core.urls import host_of
-from lagotto.store.records import CHUNK, DamagedError, skim
+from lagotto.store.aside import set_aside
+from lagotto.store.records import span, survey
 from lagotto.store.schema import warc_path
 from lagotto.store.writer import Writer
 
@@ -36,6 +36,7 @@ class _Exchange(NamedTuple):
     start: int
     end: int
     doomed: bool
+    damaged: bool = False
 
 
 def compact(
@@ -46,24 +47,32 @@ def compact(
 ) -> dict[int, int]:
     """Replace each file that holds doomed records, in a commit of its own.
 
-    `replacing` is called with the file's number before that commit. Returns the bytes by file.
+    `replacing` is called with each file's number, before any such commit. Returns the bytes by
+    file. What is damaged in a file that is replaced is set aside.
     """
     freed = {}
     files = store.db.execute("SELECT number, length FROM warcs ORDER BY number").fetchall()
     if not dry_run:
         store.warc.next_file()
     for number, length in files:
-        with (path := warc_path(store.path, number)).open("rb") as file:
-            try:
-                exchanges = list(_exchanges(file, number, length, doomed))
-            except DamagedError as error:
-                raise FolderError(f"{path} is damaged near byte {file.tell():,}.") from error
-            freed[number] = sum(end - start for start, end, goes in exchanges if goes)
-            if dry_run or not freed[number]:
+        if not (path := warc_path(store.path, number)).is_file():
+            if not dry_run:
+                replacing(number)
+            continue
+        with path.open("rb") as file:
+            exchanges = list(_exchanges(file, number, length, doomed))
+            freed[number] = sum(e.end - e.start for e in exchanges if e.doomed)
+            if dry_run:
                 continue
             replacing(number)
-            _move(store, file, number, [exchange for exchange in exchanges if not exchange.doomed])
+            if not freed[number]:
+                continue
+            for start, end, _, damaged in exchanges:
+                if damaged:
+                    set_aside(store.path, path, "that are damaged", start, end)
+            _move(store, file, number, [e for e in exchanges if not (e.doomed or e.damaged)])
         store.db.execute("DELETE FROM warcs WHERE number = ?", (number,))
+        store.meta.pruned_warcs = [*store.meta.pruned_warcs, (number, path.stat().st_size)]
         store.commit()
         with suppress(PermissionError):  # A reader has it open. The next writer removes it.
             path.unlink()
@@ -74,25 +83,21 @@ def _move(store: Writer, file: IO[bytes], number: int, exchanges: list[_Exchange
     seqs = dict(store.db.execute('SELECT "offset", seq FROM fetches WHERE warc = ?', (number,)))
     update = """UPDATE fetches SET warc = ?1, rendered = rendered - "offset" + ?2, "offset" = ?2
                 WHERE seq = ?3"""
-    for start, end, _ in exchanges:
-        file.seek(start)
-        place = store.warc.append(
-            file.read(min(CHUNK, end - at)) for at in range(start, end, CHUNK)
-        )
+    for start, end, *_ in exchanges:
+        place = store.warc.append(span(file, start, end))
         if start in seqs:
             store.db.execute(update, (*place, seqs[start]))
 
 
 def _exchanges(file: IO[bytes], number: int, length: int, doomed: Doomed) -> Iterator[_Exchange]:
-    start, current = 0, None
-    while start < length:
-        fields, end = skim(file, start)
-        if current and fields["WARC-Type"] in ("request", "conversion"):
+    current = None
+    for fields, start, end in survey(file, length):
+        kind = fields.get("WARC-Type")
+        if current and kind in ("request", "conversion"):
             current = current._replace(end=end)
-        elif fields["WARC-Type"] != "warcinfo":
+        elif kind != "warcinfo":
             if current:
                 yield current
-            current = _Exchange(start, end, doomed.takes(number, start, fields))
-        start = end
+            current = _Exchange(start, end, doomed.takes(number, start, fields), not fields)
     if current:
         yield current

@@ -15,6 +15,7 @@ from lagotto.core.dates import read_date
 from lagotto.core.errors import FolderError
 from lagotto.core.records import Document
 from lagotto.store import lock
+from lagotto.store.database import code_of
 from lagotto.store.folder import Folder, StoredPage
 from lagotto.store.schema import INDEX
 
@@ -118,8 +119,12 @@ def building(path: Path) -> Iterator[None]:
     from filelock import FileLock
 
     try:
+        if path.parent.is_file():
+            path.parent.unlink()
         path.parent.mkdir(exist_ok=True)
         with FileLock(f"{path}.lock"):
+            if path.is_file():
+                path.unlink()
             path.mkdir(exist_ok=True)
             yield
     except OSError as error:
@@ -174,7 +179,7 @@ class Ledger:
     @contextmanager
     def connect(self) -> Iterator[sqlite3.Connection]:
         try:
-            with closing(sqlite3.connect(self.file, 60)) as db:
+            with closing(sqlite3.connect(self.file, timeout=60)) as db:
                 db.execute("PRAGMA synchronous = NORMAL")
                 yield db
         except sqlite3.DatabaseError as error:
@@ -187,11 +192,11 @@ class Ledger:
 
     def _is_damaged(self) -> bool:
         try:
-            with closing(sqlite3.connect(self.file, 60)) as db:
+            with closing(sqlite3.connect(self.file, timeout=60)) as db:
                 db.execute("SELECT * FROM position")
                 return db.execute("PRAGMA integrity_check").fetchall() != [("ok",)]
         except sqlite3.DatabaseError as error:
-            return error.sqlite_errorcode not in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_FULL)
+            return code_of(error) not in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_FULL)
 
     def position(self) -> Position | None:
         """None if the database is missing or damaged."""

@@ -1,12 +1,13 @@
 """Reading a crawl folder, which any number of processes may do while one writes."""
 
 import io
+import logging
 import os
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from itertools import count
+from contextlib import ExitStack, contextmanager, suppress
+from itertools import count, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,7 +18,8 @@ from lagotto.core.settings import Settings
 from lagotto.core.urls import host_of, url_id
 from lagotto.extract.model.page import Selectors
 from lagotto.extract.readers import read
-from lagotto.store import links, migrations, records, schema
+from lagotto.store import links, records, schema
+from lagotto.store.database import Connection, Reader
 from lagotto.store.meta import Meta
 from lagotto.store.schema import DATABASE, Fetch
 from lagotto.store.states import PURPOSES, State
@@ -25,6 +27,12 @@ from lagotto.store.totals import Totals
 
 _FETCH_COLUMNS = ", ".join(f"fetches.{name}" for name in Fetch._fields)
 _CHUNK = 500
+_MOST_WARNINGS = 5
+log = logging.getLogger("lagotto")
+
+
+class LostRecordError(FolderError):
+    """One version's record is damaged or missing."""
 
 
 class UrlRow(NamedTuple):
@@ -64,29 +72,22 @@ class Folder:
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path).expanduser()
         self._local = threading.local()
+        self.lost: set[int | None] = set()
+        """The versions whose records could not be read when they were last asked for."""
         if not os.path.isfile(self.path / DATABASE):
             cause = "is not a crawl folder" if os.path.exists(self.path) else "does not exist"
             raise FolderError(f"{self.path} {cause}. `lagotto crawl URL --out DIR` makes one.")
         try:
             schema.check(self.db, self.path)
-        except sqlite3.DatabaseError as error:
+        except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
             raise FolderError(f"Cannot read {self.path / DATABASE}: {error}.") from error
 
     @property
-    def db(self) -> sqlite3.Connection:
-        if not hasattr(self._local, "db"):
-            self._local.db = self._connect()
-        db: sqlite3.Connection = self._local.db
-        return db
-
-    def _connect(self) -> sqlite3.Connection:
-        file = (self.path / DATABASE).absolute()
-        # A log cannot be set up on a read-only disk, where nothing can change anyway.
-        frozen = not os.access(self.path, os.W_OK) and not os.path.exists(f"{file}-wal")
-        uri = f"{file.as_uri()}?{'immutable=1' if frozen else 'mode=rw'}"
-        db = sqlite3.connect(uri, 30, isolation_level=None, check_same_thread=False, uri=True)
-        migrations.stand_in(db)
-        db.execute("PRAGMA query_only = ON")
+    def db(self) -> Connection:
+        db: Reader | None = getattr(self._local, "db", None)
+        if db is None or db.is_stale():
+            # A stale one closes when the last query that uses it ends.
+            db = self._local.db = Reader(self.path)
         return db
 
     def close(self) -> None:
@@ -104,12 +105,12 @@ class Folder:
         return Meta(self.db)
 
     def settings(self) -> Settings:
-        stored = self.meta.settings
+        stored = self.meta.fields("settings", Settings)
         values: Any = {k: tuple(v) if isinstance(v, list) else v for k, v in stored.items()}
         return Settings(**values)
 
     def tally(self) -> Totals:
-        return Totals(**self.meta.tally)
+        return Totals(**self.meta.fields("tally", Totals))
 
     def blob(self, name: str) -> bytes:
         return self.value("SELECT data FROM models WHERE name = ?", name) or b""
@@ -120,7 +121,17 @@ class Folder:
             return {}
         import numpy as np
 
-        return dict(np.load(io.BytesIO(data), allow_pickle=False))
+        with self.relearning(name):
+            return dict(np.load(io.BytesIO(data), allow_pickle=False))
+        return {}
+
+    @contextmanager
+    def relearning(self, name: str) -> Iterator[None]:
+        """For decoding a stored model. A crawl can go on without one that is damaged."""
+        try:
+            yield
+        except Exception:  # NumPy, zipfile, zlib and JSON each have several errors for this.
+            log.warning("The model %r in %s is damaged, and is learned anew.", name, self.path)
 
     def url_row(self, url_id: int) -> UrlRow | None:
         row = self.db.execute("SELECT * FROM urls WHERE id = ?", (url_id,)).fetchone()
@@ -197,24 +208,71 @@ class Folder:
     @contextmanager
     def payload(self, fetch: Fetch, rendered: bool = False) -> Iterator[records.Payload]:
         """Stream a stored body; if `rendered`, the page as the browser built it, where it did."""
-        offset = fetch.rendered if rendered and fetch.rendered is not None else fetch.offset
+        rendered = rendered and fetch.rendered is not None
+        offset = fetch.rendered if rendered else fetch.offset
         if fetch.warc is None or offset is None:
             yield records.Payload([], 0, iter(()))
             return
         path = schema.warc_path(self.path, fetch.warc)
+        with ExitStack() as stack:
+            try:
+                try:
+                    file = stack.enter_context(path.open("rb"))
+                except (FileNotFoundError, IsADirectoryError, NotADirectoryError) as error:
+                    if not (moved := self._moved(fetch)):
+                        raise records.DamagedError from error
+                    yield stack.enter_context(self.payload(moved, rendered))
+                else:
+                    yield records.read_payload(file, offset, fetch.digest, rendered)
+            except records.DamagedError as error:
+                raise LostRecordError(
+                    f"The stored copy of {self.url(fetch.url_id)} is missing or damaged, "
+                    f"at byte {offset:,} of {path}."
+                ) from error
+
+    def _moved(self, fetch: Fetch) -> Fetch | None:
+        """The version as it is now, if `prune` has put it in another file since it was read."""
+        query = "SELECT * FROM fetches WHERE seq = ? AND warc != ?"
+        row = self.db.execute(query, (fetch.seq, fetch.warc)).fetchone()
+        return Fetch._make(row) if row else None
+
+    @contextmanager
+    def _surviving_loss(self, fetch: Fetch) -> Iterator[None]:
+        """Turn a lost record into a warning, and leave word for the next refresh."""
         try:
-            with path.open("rb") as file:
-                yield records.read_payload(file, offset)
-        except (FileNotFoundError, records.DamagedError) as error:
-            raise FolderError(f"{path} is missing or damaged at byte {offset:,}.") from error
+            yield
+            self.lost.discard(fetch.seq)
+        except LostRecordError as error:
+            if fetch.seq in self.lost:
+                return
+            self.lost.add(fetch.seq)
+            if len(self.lost) <= _MOST_WARNINGS:
+                log.warning("%s `lagotto refresh %s` fetches such pages again.", error, self.path)
+            elif len(self.lost) == _MOST_WARNINGS + 1:
+                log.warning("More stored copies are missing or damaged, and are not listed.")
+            with suppress(OSError):
+                (self.path / schema.INDEX).mkdir(exist_ok=True)
+                with (self.path / schema.INDEX / schema.LOSSES).open("ab") as report:
+                    report.write(b"%d\n" % (fetch.seq or 0))
+
+    def is_lost(self, fetch: Fetch) -> bool:
+        """Read a version's records to their ends, and warn if that cannot be done."""
+        with self._surviving_loss(fetch):
+            for rendered in {False, fetch.rendered is not None}:
+                with self.payload(fetch, rendered) as payload:
+                    for _ in payload.chunks:
+                        pass
+        return fetch.seq in self.lost
 
     def content(self, fetch: Fetch, limit: int) -> tuple[Headers, bytes]:
-        """The headers and about the first `limit` bytes of what a reader should be given."""
-        with self.payload(fetch, rendered=True) as payload:
-            wanted = range(limit // records.CHUNK + 1)
-            return payload.headers, b"".join(
-                chunk for _, chunk in zip(wanted, payload.chunks, strict=False)
-            )
+        """The headers and about the first `limit` bytes of what a reader should be given.
+
+        A lost record gives neither, with a warning.
+        """
+        content: tuple[Headers, bytes] = [], b""
+        with self._surviving_loss(fetch), self.payload(fetch, rendered=True) as payload:
+            content = payload.headers, b"".join(islice(payload.chunks, limit // records.CHUNK + 1))
+        return content
 
     def document(
         self, url: str, fetch: Fetch, detail: bool = False, model: bool = False
@@ -225,6 +283,8 @@ class Folder:
         settings = self.settings()
         limit = settings.max_page_size
         headers, body = self.content(fetch, limit)
+        if fetch.seq in self.lost:
+            return Document(fetch.content_type)
         selectors = Selectors.of(settings) if model else None
         return read(
             url, headers, body, detail=detail, limit=limit, token=settings.token, model=selectors

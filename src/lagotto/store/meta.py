@@ -1,11 +1,17 @@
 """The table `meta`: each fact that a folder keeps about itself, with its type and its default."""
 
 import json
-import sqlite3
 from collections.abc import Sequence
-from typing import Any, Generic, Literal, TypedDict, TypeVar
+from contextlib import suppress
+from functools import cache
+from typing import Any, Generic, Literal, TypedDict, TypeVar, get_args, get_type_hints
+
+from lagotto.core.errors import FolderError
+from lagotto.core.shapes import fits
+from lagotto.store.database import Connection, damaged
 
 T = TypeVar("T")
+_hints_of = cache(get_type_hints)
 
 Ending = Literal[
     "exhausted", "focus", "seeds", "stopped", "interrupted", "imported",
@@ -27,17 +33,26 @@ class TreeSource(TypedDict):
     file: str
 
 
+class Import(TypedDict):
+    files: list[tuple[str, int]]
+    """Each one's absolute path and size."""
+    done: int
+    """How many of their responses have been recorded."""
+
+
 class Key(Generic[T]):
     """An attribute of `Meta` that is stored as JSON under its own name."""
 
     def __init__(self, default: T) -> None:
-        self._default = json.dumps(default)
+        self._default, self._type = json.dumps(default), type(default)
 
     def __set_name__(self, owner: type, name: str) -> None:
         self._name = name
+        if alias := getattr(self, "__orig_class__", None):
+            self._type = get_args(alias)[0]
 
     def __get__(self, meta: "Meta", owner: type) -> T:
-        value: T = meta.get(self._name, self._default)
+        value: T = meta.get(self._name, self._default, self._type)
         return value
 
     def __set__(self, meta: "Meta", value: T) -> None:
@@ -69,6 +84,12 @@ class Meta:
     next = Key[list[tuple[str, float, list[str]]]]([])
     """The top of the frontier: each URL, its score and the reasons."""
     sites_pruned = Key(0)
+    pruned_warcs = Key[list[tuple[int, int]]]([])
+    """The number and size of each WARC file that `prune` has replaced, and may have left behind."""
+    importing = Key[Import | None](None)
+    """The import that has begun and not finished."""
+    scrubbed = Key(0)
+    """The last version that refresh has checked for damage."""
 
     forms = Key(0)
     """How many search forms there are. Each is stored under `form/NUMBER`."""
@@ -90,12 +111,28 @@ class Meta:
     cluster_sent = Key[dict[str, Any]]({})
     cluster_status = Key[dict[str, Any]]({})
 
-    def __init__(self, db: sqlite3.Connection) -> None:
+    def __init__(self, db: Connection) -> None:
         self._db = db
 
-    def get(self, key: str, default_json: str = "null") -> Any:
-        row = self._db.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
-        return json.loads(row[0] if row else default_json)
+    def get(self, key: str, default_json: str = "null", hint: Any = Any) -> Any:
+        query = "SELECT CAST(value AS BLOB) FROM meta WHERE key = ?"
+        if not (row := self._db.execute(query, (key,)).fetchone()):
+            return json.loads(default_json)
+        with suppress(ValueError, TypeError):
+            if fits(value := json.loads(row[0]), hint):
+                return value
+        raise self.damaged(key)
+
+    def damaged(self, key: str) -> FolderError:
+        return damaged(self._db.folder, f"its value for {key!r} makes no sense")
+
+    def fields(self, key: str, kind: type) -> dict[str, Any]:
+        """A value whose entries are fields of the dataclass `kind`."""
+        values: dict[str, Any] = getattr(self, key)
+        hints = _hints_of(kind)
+        if not all(name in hints and fits(value, hints[name]) for name, value in values.items()):
+            raise self.damaged(key)
+        return values
 
     def set(self, key: str, value: object) -> None:
         self._db.execute("REPLACE INTO meta VALUES (?, ?)", (key, json.dumps(value)))

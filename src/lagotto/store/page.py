@@ -27,7 +27,10 @@ def header_of(headers: Headers, name: str) -> str:
 
 @dataclass(frozen=True)
 class Page:
-    """What is not a field here is read from the WARC when it is first asked for."""
+    """What is not a field here is read from the WARC when it is first asked for.
+
+    If the record there is damaged, the page has no text, and `content` raises `FolderError`.
+    """
 
     url: str
     status: int

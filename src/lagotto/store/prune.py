@@ -54,6 +54,8 @@ def prune(
         by_file.setdefault(warc, []).append(seq)
     _forget_versions(store, by_file.get(None, []))
     compact(store, doomed, lambda number: _forget_versions(store, by_file.get(number, [])))
+    # Only now, since a site that the folder no longer knows could not be named again.
+    db.execute(f"DELETE FROM hosts WHERE id IN {_LISTED}", (ids,))
     store.commit()
     db.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE); BEGIN IMMEDIATE")
     return len(old), pages, max(0, size - _size(store))
@@ -86,7 +88,9 @@ def _forget_sites(store: Writer, ids: str, hosts: Sequence[str]) -> None:
     )
     db.execute(aliases, (ids,))
     db.execute(f"DELETE FROM urls WHERE host IN {_LISTED}", (ids,))
-    db.execute(f"DELETE FROM hosts WHERE id IN {_LISTED}", (ids,))
+    db.execute(
+        f"REPLACE INTO hosts (id, name) SELECT id, name FROM hosts WHERE id IN {_LISTED}", (ids,)
+    )
     origins = [(f"{scheme}://{host}",) for host in hosts for scheme in ("http", "https", "ftp")]
     db.executemany("DELETE FROM robots WHERE origin = ?", origins)
     duplicates = store.value("SELECT count(duplicate_of) FROM pages")

@@ -4,8 +4,10 @@ import base64
 import hashlib
 import io
 import os
+import re
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -20,6 +22,8 @@ from lagotto.core.urls import origin_of
 CHUNK = 1 << 20
 _PIECE = 16384
 _GZIP = 31  # zlib's window size for a gzip header and trailer
+_GZIP_START = re.compile(b"\x1f\x8b\x08")
+_WITH_BODY = ("response", "resource")
 _END = b"\r\n\r\n"
 _REVISIT = "http://netpreserve.org/warc/1.1/revisit/"
 NOT_MODIFIED, _IDENTICAL = _REVISIT + "server-not-modified", _REVISIT + "identical-payload-digest"
@@ -205,7 +209,7 @@ def _read_headers(stream: IO[bytes]) -> tuple[Headers, int]:
 
 
 class DamagedError(Exception):
-    """A stored record is cut short, or is not gzip."""
+    """A stored record is cut short, fails its checksum, or is not the one expected."""
 
 
 class _Member(io.RawIOBase):
@@ -222,8 +226,8 @@ class _Member(io.RawIOBase):
         data = b""
         while not data and not self._inflater.eof:
             hungry = self._inflater.needs_input
-            packed = self._file.read(_PIECE) if hungry else b""
             try:
+                packed = self._file.read(_PIECE) if hungry else b""
                 data = self._inflater.decompress(packed, len(buffer))
             except Exception as error:  # isal's error class is not in its type stubs.
                 raise DamagedError from error
@@ -239,30 +243,73 @@ class _Member(io.RawIOBase):
         return self._file.tell() - len(self._inflater.unused_data)
 
 
+def _open_record(file: IO[bytes], offset: int) -> tuple[dict[str, str], IO[bytes], _Member]:
+    file.seek(max(offset, 0))
+    stream = io.BufferedReader(member := _Member(file))
+    fields = dict(_read_headers(stream)[0])
+    if "WARC-Type" not in fields or not fields.get("Content-Length", "").isdecimal():
+        raise DamagedError
+    return fields, stream, member
+
+
 def skim(file: IO[bytes], offset: int) -> tuple[dict[str, str], int]:
     """The fields of the record at `offset`, and where it ends."""
-    file.seek(offset)
-    stream = io.BufferedReader(member := _Member(file))
-    return dict(_read_headers(stream)[0]), member.end()
+    fields, _, member = _open_record(file, offset)
+    return fields, member.end()
 
 
 def fields_at(file: IO[bytes], offset: int) -> dict[str, str]:
     """The fields of the record at `offset`, whose block is left unread."""
-    file.seek(offset)
-    return dict(_read_headers(io.BufferedReader(_Member(file)))[0])
+    return _open_record(file, offset)[0]
 
 
-def read_payload(file: IO[bytes], offset: int) -> Payload:
+def survey(file: IO[bytes], length: int) -> Iterator[tuple[dict[str, str], int, int]]:
+    """The fields, start and end of each record. A damaged stretch comes as one with no fields."""
+    start, length = 0, min(length, file.seek(0, os.SEEK_END))
+    while start < length:
+        try:
+            fields, end = skim(file, start)
+        except DamagedError:
+            fields, end = {}, _next_record(file, start + 1, length)
+        yield fields, start, end
+        start = end
+
+
+def _next_record(file: IO[bytes], start: int, length: int) -> int:
+    for at in range(start, length, CHUNK):
+        file.seek(at)
+        for found in _GZIP_START.finditer(file.read(min(CHUNK + 2, length - at))):
+            with suppress(DamagedError):
+                skim(file, at + found.start())
+                return at + found.start()
+    return length
+
+
+def span(file: IO[bytes], start: int, end: int) -> Iterator[bytes]:
+    file.seek(start)
+    return (file.read(min(CHUNK, end - at)) for at in range(start, end, CHUNK))
+
+
+def read_payload(file: IO[bytes], offset: int, digest: str = "", rendered: bool = False) -> Payload:
     """The payload of the record at `offset`, valid while `file` is open and left alone."""
-    file.seek(offset)
-    stream = io.BufferedReader(_Member(file))
-    fields = dict(_read_headers(stream)[0])
-    length, headers = int(fields["Content-Length"]), [("Content-Type", fields["Content-Type"])]
+    fields, stream, member = _open_record(file, offset)
+    other = digest and fields.get("WARC-Payload-Digest", digest) != digest
+    if other or fields["WARC-Type"] not in (("conversion",) if rendered else _WITH_BODY):
+        raise DamagedError
+    length = int(fields["Content-Length"])
+    headers = [("Content-Type", fields.get("Content-Type", ""))]
     if fields["WARC-Type"] == "response":
         headers, used = _read_headers(stream)
         length -= used
-    sizes = (min(CHUNK, length - done) for done in range(0, length, CHUNK))
-    return Payload(headers, length, map(stream.read, sizes))
+
+    def chunks() -> Iterator[bytes]:
+        for left in range(length, 0, -CHUNK):
+            chunk = stream.read(min(CHUNK, left))
+            if left <= CHUNK:
+                member.end()  # The checksum comes last, and a reader may not ask for more.
+            yield chunk
+
+    return Payload(headers, length, chunks())
 
 
 def discard_spool(spool: Path | None) -> None:

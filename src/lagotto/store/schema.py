@@ -10,6 +10,10 @@ FORMAT = 2
 APPLICATION_ID = 0x4C41474F  # "LAGO"
 DATABASE, LOCK = "crawl.sqlite", "lock"
 WARCS, INBOX, INDEX, SPOOL = "warc", "inbox", "index", "tmp"
+ASIDE, UNCOMMITTED = "set-aside", "uncommitted"
+LOSSES = "damaged"
+"""A file under index/, in which readers list the versions that they could not read."""
+OWN_NAMES = (DATABASE, LOCK, WARCS, INBOX, INDEX, SPOOL, UNCOMMITTED)
 
 
 class Fetch(NamedTuple):

@@ -1,62 +1,97 @@
 """Appending to a folder's WARC files, which count only as far as the database says."""
 
+import logging
 import os
-import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
-from lagotto.core.errors import FolderError
 from lagotto.store import records
-from lagotto.store.schema import WARCS, warc_path
+from lagotto.store.aside import set_aside, sync_folder
+from lagotto.store.database import Connection
+from lagotto.store.meta import Meta
+from lagotto.store.schema import UNCOMMITTED, WARCS, warc_path
 
+log = logging.getLogger("lagotto")
 FILE_SIZE = 1_000_000_000
 
 
-def sync_folder(path: Path) -> None:
-    """Make a folder's new entries survive a power cut, where the system has a way to."""
-    with suppress(OSError):
-        descriptor = os.open(path, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
+def _size(path: Path) -> int:
+    return path.stat().st_size if path.is_file() else 0
+
+
+def short_files(folder: Path, committed: Mapping[int, int]) -> list[int]:
+    """The numbers of the files that lack some of their committed bytes, or all."""
+    return [n for n, length in committed.items() if _size(warc_path(folder, n)) < length]
+
+
+def _mark(path: Path, length: int) -> bytes:
+    """Says that what this very file holds after `length` has never been committed."""
+    return f"{path.name}:{path.stat().st_ino}:{length}".encode()
 
 
 class WarcWriter:
-    """Opening one cuts away whatever was written after the last commit."""
+    """Opening one brings each file back to its committed length.
 
-    def __init__(self, folder: Path, db: sqlite3.Connection) -> None:
-        self._folder, self._db = folder, db
+    Between its first record and the commit, a writer keeps a mark in the file `uncommitted`. Only
+    a tail with such a mark is cut away. Any other may be what a newer database had committed.
+    """
+
+    def __init__(self, folder: Path, db: Connection) -> None:
+        self._folder, self._db, self._marks = folder, db, folder / UNCOMMITTED
         self._file: IO[bytes] | None = None
         self._unsynced = False
         committed = dict(db.execute("SELECT number, length FROM warcs"))
+        self._remove_pruned(committed)
         self._cut_back(committed)
         self.number = max(committed, default=0)
         self.length = committed.get(self.number, 0)
+        for number in short_files(folder, committed):
+            self._report_short(number, committed[number])
+            if number == self.number:  # It is left as it is, so that it can be put back.
+                self.number, self.length = number + 1, 0
+
+    def _remove_pruned(self, committed: dict[int, int]) -> None:
+        if pruned := Meta(self._db).pruned_warcs:
+            for number, size in pruned:
+                path = warc_path(self._folder, number)
+                if number not in committed and _size(path) == size:
+                    path.unlink(missing_ok=True)
+            Meta(self._db).pruned_warcs = []
 
     def _cut_back(self, committed: dict[int, int]) -> None:
-        for number, length in committed.items():
-            path = warc_path(self._folder, number)
-            size = path.stat().st_size if path.exists() else 0
-            if size < length:
-                raise FolderError(
-                    f"{path} has {size:,} bytes, but {length:,} were written to it. "
-                    "Put the whole file back."
-                )
-            if size > length:
-                os.truncate(path, length)
-        for path in (self._folder / WARCS).glob("[0-9][0-9][0-9][0-9][0-9].warc.gz"):
-            if int(path.name[:5]) not in committed:
-                path.unlink()
+        marks = self._marks.read_bytes().split() if self._marks.exists() else []
+        for path in sorted((self._folder / WARCS).glob("[0-9][0-9][0-9][0-9][0-9].warc.gz")):
+            length = committed.get(int(path.name[:5]), 0)
+            if _size(path) > length:
+                if _mark(path, length) not in marks:
+                    set_aside(self._folder, path, "that the database does not know", length)
+                if length:
+                    os.truncate(path, length)
+            if not length:
+                path.unlink(missing_ok=True)
+        self.committed()
+
+    def _report_short(self, number: int, length: int) -> None:
+        path = warc_path(self._folder, number)
+        query = 'SELECT 1 FROM pages WHERE warc = ? AND "offset" >= ? AND status < 300'
+        if self._db.execute(query, (number, _size(path))).fetchone():
+            log.warning(
+                f"{path} has {_size(path):,} bytes, but {length:,} were written to it. Put the "
+                f"whole file back, or fetch its pages again: lagotto refresh {self._folder}"
+            )
+
+    def committed(self) -> None:
+        """Call this after each commit."""
+        self._marks.unlink(missing_ok=True)
 
     def append(self, pieces: Iterable[bytes]) -> tuple[int, int]:
         """Write whole records, all to one file. Returns its number and where they start."""
         if self.length >= FILE_SIZE:
             self.next_file()
-        file = self._file or self._open()
-        start, self._unsynced = self.length, True
+        file = self._file if self._file and self._unsynced else self._begin()
+        start = self.length
         for piece in pieces:
             self.length += file.write(piece)
         return self.number, start
@@ -68,9 +103,13 @@ class WarcWriter:
             self.close()
             self.number, self.length = self.number + 1, 0
 
-    def _open(self) -> IO[bytes]:
+    def _begin(self) -> IO[bytes]:
+        """Get ready for the first record since the last sync."""
         path = warc_path(self._folder, self.number)
-        self._file = path.open("ab", buffering=1 << 20)
+        self._file = self._file or path.open("ab", buffering=1 << 20)
+        with self._marks.open("ab") as marks:
+            marks.write(_mark(path, self.length) + b"\n")
+        self._unsynced = True
         if not self.length:
             sync_folder(path.parent)
             self.length = self._file.write(records.warcinfo(path.name))

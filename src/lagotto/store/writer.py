@@ -16,14 +16,21 @@ from typing import Self
 from lagotto.core.errors import FolderError
 from lagotto.core.protocols import Arrays
 from lagotto.store import lock, migrations, schema
+from lagotto.store.aside import set_aside, sync_folder
+from lagotto.store.database import PATIENCE, Connection, code_of, damaged, is_damage
+from lagotto.store.diagnosis import diagnosing
 from lagotto.store.folder import Folder
 from lagotto.store.links import pack
 from lagotto.store.queue import Queue
 from lagotto.store.schema import DATABASE, INBOX, INDEX, LOCK, SPOOL, WARCS, Fetch
-from lagotto.store.warc import WarcWriter, sync_folder
+from lagotto.store.warc import WarcWriter
 
 _DRAFT = f"{DATABASE}.new"
 _INSERT_FETCH = f"INSERT INTO fetches VALUES ({', '.join('?' * len(Fetch._fields))})"
+_DISK_FAULTS = (
+    *(sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR),
+    *(sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY),
+)
 _PRAGMAS = """
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
@@ -35,12 +42,10 @@ PRAGMA temp_store = MEMORY;
 
 
 def _disk_error(folder: Path, error: BaseException) -> FolderError | None:
-    """The message for a fault of the disk. Any other error is a bug, and is left as it is."""
-    codes = (
-        *(sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN),
-        *(sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CORRUPT),
-    )
-    if not isinstance(error, OSError) and getattr(error, "sqlite_errorcode", 0) & 255 not in codes:
+    """The message for a fault of the disk. Any other error is left as it is."""
+    if is_damage(error):
+        return damaged(folder, error)
+    if not isinstance(error, OSError) and code_of(error) not in _DISK_FAULTS:
         return None
     message = f"Cannot write to {folder}: {getattr(error, 'strerror', None) or error}."
     if os.path.exists(folder / DATABASE):
@@ -85,6 +90,8 @@ def create(path: str | os.PathLike[str], meta: Mapping[str, object]) -> None:
             _check_vacant(folder)
         with closing(lock.acquire(folder)):
             _check_vacant(folder)
+            for file in sorted((folder / WARCS).glob("*.warc.gz")):
+                set_aside(folder, file, "from an earlier crawl")
             for name in (_DRAFT, f"{DATABASE}-wal", f"{DATABASE}-shm"):
                 (folder / name).unlink(missing_ok=True)
             shutil.rmtree(folder / INDEX, ignore_errors=True)
@@ -102,32 +109,46 @@ def create(path: str | os.PathLike[str], meta: Mapping[str, object]) -> None:
 class Writer(Folder):
     """The folder's one writer. A transaction is always open, and only `commit` ends it.
 
-    Use it in a `with` block, which turns a fault of the disk into a clear error.
+    Use it in a `with` block, which turns damage or a fault of the disk into a clear error.
     """
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         super().__init__(path)
-        with _explained(self.path), ExitStack() as held:
+        with diagnosing(self.path), _explained(self.path), ExitStack() as held:
             held.enter_context(closing(lock.acquire(self.path)))
             held.enter_context(closing(self._db))
             self._db.executescript(_PRAGMAS)
-            migrations.upgrade(self._db)
+            self._begin_alone()
+            if not migrations.is_current(self._db):
+                migrations.upgrade(self._db)
+                self._begin_alone()
             self.spool = self.path / SPOOL
             shutil.rmtree(self.spool, ignore_errors=True)
             for name in (WARCS, INBOX, SPOOL):
+                if os.path.isfile(self.path / name):
+                    set_aside(self.path, self.path / name, "in place of a folder")
                 (self.path / name).mkdir(exist_ok=True)
             held.callback(shutil.rmtree, self.spool, ignore_errors=True)
             self.warc = held.enter_context(closing(WarcWriter(self.path, self._db)))
             self.totals = self.tally()
             self.queue = Queue(self._db, self.totals)
-            self._db.execute("BEGIN IMMEDIATE")
             self._held = held.pop_all()
 
+    def _begin_alone(self) -> None:
+        """A writer whose lock has been lost still has its transaction open. Touch nothing then."""
+        self._db.execute("PRAGMA busy_timeout = 1000")
+        try:
+            self._db.execute("BEGIN IMMEDIATE")
+        except sqlite3.OperationalError as error:
+            if code_of(error) == sqlite3.SQLITE_BUSY:
+                raise lock.busy(self.path) from None
+            raise
+        self._db.execute(f"PRAGMA busy_timeout = {1000 * PATIENCE}")
+
     @property
-    def db(self) -> sqlite3.Connection:
+    def db(self) -> Connection:
         if not hasattr(self, "_db"):
-            file = self.path / DATABASE
-            self._db = sqlite3.connect(file, 30, isolation_level=None, check_same_thread=False)
+            self._db = Connection(self.path / DATABASE)
         return self._db
 
     def set_blob(self, name: str, data: bytes) -> None:
@@ -173,6 +194,7 @@ class Writer(Folder):
         self.meta.tally = dataclasses.asdict(self.totals)
         self._db.execute("COMMIT")
         self._db.execute("BEGIN IMMEDIATE")
+        self.warc.committed()
 
     def close(self) -> None:
         """Give up the folder, and with it whatever was not committed."""
@@ -185,5 +207,6 @@ class Writer(Folder):
         self, kind: object, error: BaseException | None, trace: TracebackType | None
     ) -> None:
         self.close()
-        if error and (explained := _disk_error(self.path, error)):
-            raise explained from error
+        if isinstance(error, Exception):
+            with diagnosing(self.path), _explained(self.path):
+                raise error
