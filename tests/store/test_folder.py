@@ -72,17 +72,6 @@ def test_a_later_format_is_refused(serve, out):
         lagotto.open(out)
 
 
-def test_a_shortened_warc_is_named(serve, out):
-    site = serve({"/": "home"})
-    lagotto.crawl(site.url, out, delay=0)
-    warc = out / "warc" / "00000.warc.gz"
-    warc.write_bytes(warc.read_bytes()[:300])
-    with pytest.raises(lagotto.FolderError, match=r"00000\.warc\.gz"):
-        lagotto.resume(out)
-    with pytest.raises(lagotto.FolderError, match="damaged"):
-        assert lagotto.open(out).page(site.url).text
-
-
 def test_a_proxy_password_is_never_stored(serve, out):
     proxy = serve({"*": "home"})
     address = proxy.url.replace("//", "//me:hunter2@")

@@ -1,28 +1,30 @@
 """A crawl folder from other tools' WARC files."""
 
-import logging
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from contextlib import closing
 from pathlib import Path
 
 from lagotto.api.facade import Crawl
 from lagotto.core.errors import UsageError
 from lagotto.core.keywords import File
-from lagotto.core.records import Response
 from lagotto.engine.assembly import offline
 from lagotto.engine.plan import make_plan
 from lagotto.store import writer
+from lagotto.store.folder import Folder
+from lagotto.store.schema import DATABASE, WARCS
 from lagotto.store.writer import Writer
 
-log = logging.getLogger("lagotto")
 _PATTERNS = ("*.warc", "*.warc.gz", "*.wacz")
 
 
-def _archives(sources: File | Iterable[File]) -> list[Path]:
+def _archives(sources: File | Iterable[File], out: Path) -> list[Path]:
     paths: list[Path] = []
     for source in [sources] if isinstance(sources, str | os.PathLike) else sources:
         path = Path(source).expanduser()
         inside = sorted(file for pattern in _PATTERNS for file in path.rglob(pattern))
+        # What the first part of this import wrote is not part of its input.
+        inside = [file for file in inside if file.resolve().parent != out.resolve() / WARCS]
         if path.is_dir() and not inside:
             raise UsageError(f"{path} holds no .warc, .warc.gz or .wacz file.")
         paths += inside or [path]
@@ -31,31 +33,35 @@ def _archives(sources: File | Iterable[File]) -> list[Path]:
     return paths
 
 
-def _responses(paths: list[Path], spool: Path) -> Iterator[Response]:
-    from lagotto.net.archives import UNREADABLE, responses_in
-
-    for path in paths:
-        try:
-            yield from responses_in(path, spool)
-        except UNREADABLE:
-            log.warning("%s is cut short or damaged. What came before that was imported.", path)
+def _goes_on(out: Path, files: list[tuple[str, int]], topic: str | None) -> bool:
+    """Whether `out` holds the first part of this very import, even if its files have moved."""
+    if not (out / DATABASE).is_file():
+        return False
+    with closing(Folder(out)) as folder:
+        if not (begun := folder.meta.importing):
+            return False
+        before, now = ([(Path(n).name, size) for n, size in fs] for fs in (begun["files"], files))
+        return before == now and topic in (None, folder.settings().topic)
 
 
 def import_warc(warcs: File | Iterable[File], out: File, *, topic: str | None = None) -> Crawl:
     """Make the crawl folder `out` from WARC or WACZ files, or folders of them. Nothing is fetched.
 
-    With a `topic`, the pages are judged as a crawl would judge them.
+    With a `topic`, the pages are judged as a crawl would judge them. An import that was
+    interrupted goes on when it is run again.
     """
     from lagotto.export.importer import Importer
-    from lagotto.net.archives import check_archive
+    from lagotto.net.archives import check_archive, responses_in
 
-    paths = _archives(warcs)
+    folder = Path(out).expanduser()
+    paths = _archives(warcs, folder)
     for path in paths:
         check_archive(path)
     settings = make_plan((), {"topic": topic, "strategy": "bfs"}).settings
-    writer.create(out, {"settings": settings.stored(), "seeded": True})
+    files = [(str(path.absolute()), path.stat().st_size) for path in paths]
+    if not _goes_on(folder, files, settings.topic):
+        begun = {"files": files, "done": 0}
+        writer.create(out, {"settings": settings.stored(), "seeded": True, "importing": begun})
     with Writer(out) as store, offline(store) as engine:
-        importer = Importer(engine)
-        importer.take(_responses(paths, store.spool))
-        importer.finish()
+        Importer(engine).take(responses_in(paths, store.spool))
     return Crawl(out)

@@ -72,5 +72,9 @@ def export(
 @click.option("--topic", metavar="TEXT", help="Judge the pages by this topic.")
 def import_(warcs: tuple[str, ...], out: str, topic: str | None) -> None:
     """Make a crawl folder from other tools' WARC or WACZ files."""
-    pages = lagotto.import_warc(expanded(warcs), out, topic=topic).status().pages
+    try:
+        pages = lagotto.import_warc(expanded(warcs), out, topic=topic).status().pages
+    except KeyboardInterrupt:
+        warn("The import is partial. Run the same command again to finish it.")
+        raise
     warn(f"Imported {count_of(pages, 'page')}. Next: lagotto search {quoted(out)} QUERY")

@@ -25,6 +25,7 @@ def _totals(now: lagotto.Status) -> list[tuple[str, str]]:
     over = now.state in ("ended", "interrupted")
     rows = [
         ("State", f"ended: {ending_of(now)}" if over else now.state),
+        ("Import", now.partial_import or "" if over else ""),
         ("Strategy", now.strategy),
         ("Pages", f"{now.pages:,}" + (f" of {now.max_pages:,}" if now.max_pages else "")),
         ("Relevant", f"{now.finds:,} (harvest rate {now.harvest_rate:.0%})" if now.focused else ""),

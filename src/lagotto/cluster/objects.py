@@ -10,8 +10,8 @@ from typing import IO, Any, TypeVar
 
 from lagotto.cluster.retry import Outage, retrying
 from lagotto.core.errors import UsageError, import_extra
+from lagotto.store.aside import sync_folder
 from lagotto.store.records import CHUNK
-from lagotto.store.warc import sync_folder
 
 T = TypeVar("T")
 _S3_CLIENT = {"connect_timeout": 5, "read_timeout": 30, "retries": {"total_max_attempts": 1}}

@@ -1,6 +1,7 @@
 """One run of a crawl, from its plan to its ending."""
 
 import dataclasses
+import logging
 import os
 import shutil
 import threading
@@ -25,6 +26,7 @@ from lagotto.store.states import State
 from lagotto.store.status import Status, status
 from lagotto.store.writer import Writer
 
+log = logging.getLogger("lagotto")
 StatusCallback = Callable[[Status], None]
 """Called about once a second while a crawl runs."""
 Build = Callable[[Writer, Settings, Parts], AbstractContextManager[Engine]]
@@ -94,6 +96,8 @@ def run(path: Path, plan: Plan, retry: bool, watcher: Watcher, build: Build) -> 
         if plan.tree is not None:
             store.meta.tree = plan.tree
         engine = stack.enter_context(build(store, plan.settings, plan.parts))
+        if partial := store.partial_import():
+            log.warning(partial)
         if plan.seeds:
             engine.commands.add_seeds(plan.seeds)
         engine.commands.retry(retry or store.meta.ended == "seeds")

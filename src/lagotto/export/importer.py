@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from lagotto.core.records import Candidate, Link, Response
 from lagotto.core.urls import host_of, origin_of, path_of
+from lagotto.engine.extension import Extension
 from lagotto.engine.job import Job
 from lagotto.engine.loop import Engine
 from lagotto.engine.reading import ResponseReader
@@ -13,32 +14,43 @@ from lagotto.store import records
 from lagotto.store.states import State
 
 
-class Importer:
-    """Links to what the archive lacks are queued, so that `resume` can go on from it."""
+class Importer(Extension):
+    """Links to what the archive lacks are queued, so that `resume` can go on from it.
+
+    Each commit says how many responses it has, and an import that is run again passes over those.
+    """
 
     def __init__(self, engine: Engine) -> None:
-        self._engine, self._store = engine, engine.store
+        super().__init__(engine)
+        self._store = engine.store
         self._read = ResponseReader(engine.settings, detail=False)
-        self._seeds: dict[str, str] = {}
+        self._landings = {origin_of(url): url for url in self._store.meta.landings}
+        self._progress = self._store.meta.importing
+        engine.extensions.append(self)
 
     def take(self, responses: Iterable[Response]) -> None:
-        for response in responses:
-            url = self._engine.discovery.params.clean(response.request.url)
-            if path_of(url) != "/robots.txt" and response.status not in (206, 304):
-                self._record(url, response)
+        assert self._progress
+        for number, response in enumerate(responses, 1):
+            if number > self._progress["done"]:
+                url = self.engine.discovery.params.clean(response.request.url)
+                if path_of(url) != "/robots.txt" and response.status not in (206, 304):
+                    self._record(url, response)
+                self._progress["done"] = number
+                self.engine.checkpoints.tick()
             records.discard_spool(response.spool)
-            self._engine.checkpoints.tick()
-
-    def finish(self) -> None:
-        # They draw the scope. As seeds, a stranger's archive could open private addresses.
-        self._store.meta.landings = list(self._seeds.values())
+        self._progress = None
         self._store.meta.ended = "imported"
-        self._engine.checkpoints.commit(models=True)
+        self.engine.checkpoints.commit(models=True)
+
+    def before_commit(self) -> None:
+        # They draw the scope. As seeds, a stranger's archive could open private addresses.
+        self._store.meta.landings = list(self._landings.values())
+        self._store.meta.importing = self._progress
 
     def _record(self, url: str, response: Response) -> None:
-        engine = self._engine
-        if origin_of(url) not in self._seeds:
-            self._seeds[origin_of(url)] = url
+        engine = self.engine
+        if origin_of(url) not in self._landings:
+            self._landings[origin_of(url)] = url
             engine.discovery.scope.widen(url)
         earlier = self._store.select("fetches.url_id = ?", [self._store.id_of(url)])
         if earlier and (
@@ -60,7 +72,7 @@ class Importer:
 
     def _claim(self, url: str) -> Candidate:
         """The URL's candidate, taken from the frontier if a link has put it there."""
-        engine, id = self._engine, self._store.id_of(url)
+        engine, id = self.engine, self._store.id_of(url)
         row = self._store.url_row(id)
         if row and row.state == State.QUEUED:
             engine.frontier.hold([id])

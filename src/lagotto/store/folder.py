@@ -3,6 +3,7 @@
 import io
 import logging
 import os
+import shlex
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Sequence
@@ -111,6 +112,17 @@ class Folder:
 
     def tally(self) -> Totals:
         return Totals(**self.meta.fields("tally", Totals))
+
+    def partial_import(self) -> str | None:
+        """What to tell the user if an import has begun here and not finished."""
+        if not (begun := self.meta.importing):
+            return None
+        files = [name for name, _ in begun["files"]]
+        named = shlex.join(files) if len(files) <= 3 else f"{shlex.quote(files[0])} ..."
+        return (
+            f"The import into {self.path} is partial. To finish it, run it again: "
+            f"lagotto import {named} --out {shlex.quote(str(self.path))}"
+        )
 
     def blob(self, name: str) -> bytes:
         return self.value("SELECT data FROM models WHERE name = ?", name) or b""
@@ -269,10 +281,9 @@ class Folder:
 
         A lost record gives neither, with a warning.
         """
-        content: tuple[Headers, bytes] = [], b""
         with self._surviving_loss(fetch), self.payload(fetch, rendered=True) as payload:
-            content = payload.headers, b"".join(islice(payload.chunks, limit // records.CHUNK + 1))
-        return content
+            return payload.headers, b"".join(islice(payload.chunks, limit // records.CHUNK + 1))
+        return [], b""
 
     def document(
         self, url: str, fetch: Fetch, detail: bool = False, model: bool = False

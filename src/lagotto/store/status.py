@@ -81,6 +81,8 @@ class Status:
     latest_errors: list[Failure]
     next: list[QueuedLink]
     """The top of the frontier, as it was when the models were last saved."""
+    partial_import: str | None = None
+    """If an import has not finished, a message that says so and how to finish it."""
 
 
 def status(folder: Folder) -> Status:
@@ -119,6 +121,7 @@ def status(folder: Folder) -> Status:
         latest_finds=[Find(p.url, p.fetch.title, p.fetch.relevance or 0.0) for p in finds],
         latest_errors=[Failure(p.url, p.fetch.error) for p in failures],
         next=[QueuedLink(*link) for link in folder.meta.next],
+        partial_import=folder.partial_import(),
     )
 
 

@@ -74,9 +74,10 @@ class WarcWriter:
         self.committed()
 
     def _report_short(self, number: int, length: int) -> None:
+        """Warn until the file's pages have been fetched again."""
         path = warc_path(self._folder, number)
         query = 'SELECT 1 FROM pages WHERE warc = ? AND "offset" >= ? AND status < 300'
-        if self._db.execute(query, (number, _size(path))).fetchone():
+        if number == self.number or self._db.execute(query, (number, _size(path))).fetchone():
             log.warning(
                 f"{path} has {_size(path):,} bytes, but {length:,} were written to it. Put the "
                 f"whole file back, or fetch its pages again: lagotto refresh {self._folder}"

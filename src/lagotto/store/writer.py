@@ -69,6 +69,8 @@ def _check_vacant(folder: Path) -> None:
     names = {path.name for path in folder.iterdir()}
     if DATABASE in names:
         with closing(Folder(folder)) as earlier:
+            if partial := earlier.partial_import():
+                raise FolderError(f"Choose another folder. {partial}")
             tally = earlier.tally()
             if earlier.meta.ended != "seeds" or tally.pages > tally.errors:
                 raise FolderError(
