@@ -12,7 +12,7 @@ from lagotto.engine.assembly import offline
 from lagotto.engine.plan import make_plan
 from lagotto.store import writer
 from lagotto.store.folder import Folder
-from lagotto.store.schema import DATABASE, WARCS
+from lagotto.store.schema import DATABASE
 from lagotto.store.writer import Writer
 
 _PATTERNS = ("*.warc", "*.warc.gz", "*.wacz")
@@ -23,8 +23,8 @@ def _archives(sources: File | Iterable[File], out: Path) -> list[Path]:
     for source in [sources] if isinstance(sources, str | os.PathLike) else sources:
         path = Path(source).expanduser()
         inside = sorted(file for pattern in _PATTERNS for file in path.rglob(pattern))
-        # What the first part of this import wrote is not part of its input.
-        inside = [file for file in inside if file.resolve().parent != out.resolve() / WARCS]
+        if path.resolve() in out.resolve().parents:  # What a first run wrote is no input.
+            inside = [file for file in inside if out.resolve() not in file.resolve().parents]
         if path.is_dir() and not inside:
             raise UsageError(f"{path} holds no .warc, .warc.gz or .wacz file.")
         paths += inside or [path]

@@ -1,6 +1,7 @@
 """Other tools' WARC files, read as the responses that they hold."""
 
 import dataclasses
+import errno
 import gzip
 import logging
 import shutil
@@ -164,7 +165,9 @@ def _captures(
                         yield record, _revisit(record, url)
                     elif (status := status_of(record)) >= 200:
                         yield record, _response(record, url, status, spool)
-        except UNREADABLE:
+        except UNREADABLE as error:
+            if getattr(error, "errno", None) in (errno.ENOSPC, errno.EFBIG):  # The spool's fault.
+                raise
             if path not in damaged:
                 log.warning("%s is cut short or damaged. What came before that was imported.", path)
             damaged.add(path)

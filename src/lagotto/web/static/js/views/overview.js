@@ -42,6 +42,7 @@ function Ending({ crawl: { name, status, jobs }, about }) {
     const cause = jobs.find(({ task }) => RUNS.includes(task))?.error;
     return html`<${Notice} tone="bad" action=${again}>${cause ?? endingOf(status)}<//>`;
   }
+  if (status.partial_import) return html`<${Notice} tone="bad">${status.partial_import}<//>`;
   const search = html`<a class="button primary" href=${crawlLink(name, "search")}>Search the pages</a>`;
   const outside = status.promising_outside > 0 &&
     ` Relevant pages have ${count(status.promising_outside, "link")} outside its scope, which Resume can widen.`;
