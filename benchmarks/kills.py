@@ -106,6 +106,7 @@ def check(folder, editions):
                 (record.rec_headers["WARC-Target-URI"], record.raw_stream.read())
                 for record in ArchiveIterator(file)
                 if record.rec_type == "response"
+                and not record.rec_headers["WARC-Target-URI"].endswith("/robots.txt")
             )
     assert archived == wanted, "WARC records"
     assert sum(path.stat().st_size for path in files) == size, "WARC bytes"

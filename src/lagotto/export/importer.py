@@ -53,15 +53,15 @@ class Importer(Extension):
             self._landings[origin_of(url)] = url
             engine.discovery.scope.widen(url)
         earlier = self._store.select("fetches.url_id = ?", [self._store.id_of(url)])
-        if earlier and (
-            response.status >= 300 or response.fetched_at < earlier[0].fetch.fetched_at
-        ):
+        held = earlier[0].fetch if earlier else None
+        outdated = held and 200 <= held.status < 300 and response.fetched_at < held.fetched_at
+        if held and (response.status >= 300 or outdated):
             # An older version, or a later failure: the archive keeps it, and readers do not see it.
             self._store.warc.append(records.exchange(response))
             return
         candidate = self._claim(url)
-        if earlier:
-            engine.recorder.uncount(candidate.host, earlier[0].fetch)
+        if held:
+            engine.recorder.uncount(candidate.host, held)
         target = is_redirect(response) and target_of(response)
         if target and (target := engine.discovery.params.clean(target)) != url:
             self._store.warc.append(records.exchange(response))

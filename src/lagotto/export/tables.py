@@ -49,7 +49,6 @@ def _row(page: Page, columns: Iterable[str]) -> dict[str, Any]:
     return row
 
 
-
 def _flat_rows(pages: Iterable[Page], fields: Sequence[str]) -> Iterator[list[Any]]:
     for page in pages:
         own = [page.fields[name] for name in fields]

@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import logging
 import sqlite3
 import zipfile
 from collections.abc import Iterable, Iterator
@@ -11,7 +12,6 @@ from typing import IO, Any
 
 import orjson
 from warcio.archiveiterator import ArchiveIterator
-from warcio.limitreader import LimitReader
 
 from lagotto.core.settings import TOKEN, VERSION
 from lagotto.export.mending import decoded_response, mended_revisit
@@ -21,8 +21,9 @@ from lagotto.store import records
 from lagotto.store.folder import Folder
 from lagotto.store.page import Page
 from lagotto.store.schema import warc_path
-from lagotto.store.status import warc_sizes
+from lagotto.store.warc import short_files
 
+log = logging.getLogger("lagotto")
 _ARCHIVE = "data.warc.gz"
 _ORIGINALS = ("response", "resource")
 _INDEX = "indexes/index.cdx"
@@ -73,14 +74,21 @@ def _index(record: Any, offset: int, length: int, scratch: sqlite3.Connection) -
 
 
 def _stored_records(folder: Folder) -> Iterator[tuple[Any, IO[bytes], int]]:
-    """Each committed record, with a file that stands at its first byte, and its length."""
-    for number, committed in warc_sizes(folder):
+    """Each sound record, with a file that stands at its first byte, and its length."""
+    for number, committed in folder.warc_lengths().items():
         path = warc_path(folder.path, number)
+        if short_files(folder.path, {number: committed}):
+            log.warning("%s is short or missing. What it lacks is left out.", path)
+        if not path.is_file():
+            continue
         with path.open("rb") as parsed, path.open("rb") as raw:
-            archive = ArchiveIterator(LimitReader(parsed, committed))
-            for record in archive:
-                raw.seek(archive.get_record_offset())
-                yield record, raw, archive.get_record_length()
+            for fields, start, end in records.survey(parsed, committed):
+                if not fields:
+                    log.warning("%s is damaged at byte %d. That part is left out.", path, start)
+                    continue
+                parsed.seek(start)
+                raw.seek(start)
+                yield next(ArchiveIterator(parsed)), raw, end - start
 
 
 def _archive(folder: Folder, scratch: sqlite3.Connection) -> Iterator[bytes]:

@@ -147,8 +147,3 @@ def history(folder: Folder, *, points: int = 200) -> list[Sample]:
 
 def host_names(folder: Folder) -> list[str]:
     return [name for (name,) in folder.db.execute("SELECT name FROM hosts")]
-
-
-def warc_sizes(folder: Folder) -> list[tuple[int, int]]:
-    """Each WARC file's number, and how many of its bytes are committed."""
-    return folder.db.execute("SELECT * FROM warcs").fetchall()
