@@ -1,31 +1,26 @@
 """What a page says about itself, and the user's own fields."""
 
 import re
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-import orjson
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
-from lagotto.core.dates import read_date
 from lagotto.core.errors import UsageError
 from lagotto.core.urls import normalise
+from lagotto.extract.authors import author_of
+from lagotto.extract.declared import Declared
+from lagotto.extract.headline import Headline
+from lagotto.extract.links import squeeze
+from lagotto.extract.published import date_in_url, published_of
+from lagotto.extract.subjects import breadcrumbs_of, tags_of
 
-_DATE_NAMES = (
-    *("article:published_time", "datepublished", "citation_publication_date", "citation_date"),
-    *("dcterms.issued", "dc.date.issued", "dcterms.created", "dc.date", "date", "pubdate"),
-)
 _DESCRIPTION_NAMES = ("description", "og:description", "twitter:description", "dc.description")
 _LANGUAGE_NAMES = ("content-language", "dc.language", "og:locale")
-_DATE_ELEMENTS = "[itemprop=datePublished], time[pubdate], time.published, article time[datetime]"
 _LANGUAGE = re.compile(r"\s*([a-z]{2,3})(?![a-z])", re.I)
 _ATTRIBUTE = re.compile(r"(.+?)\s*@([\w:-]+)")
-_WRAPPING = re.compile(
-    r"^\s*(<!--|(//|/\*)?\s*<!\[CDATA\[(\s*\*/)?)|(-->|(//|/\*)?\s*]]>(\s*\*/)?)$"
-)
 _FEWEST_TO_GUESS = 40
 
 
@@ -36,6 +31,9 @@ class About:
     published: datetime | None = None
     description: str | None = None
     json_ld: list[Any] = field(default_factory=list)
+    author: str | None = None
+    tags: list[str] = field(default_factory=list)
+    breadcrumbs: list[str] = field(default_factory=list)
 
 
 def language_code(tag: str | None) -> str | None:
@@ -54,47 +52,24 @@ def guess_language(text: str) -> str | None:
     return language_code(py3langid.classify(text[middle : middle + 2000])[0])
 
 
-def describe(html: str) -> About:
+def describe(html: str, url: str = "") -> About:
     if not html:
-        return About()
+        return About(published=date_in_url(url))
     tree = LexborHTMLParser(html)
-    meta: dict[str, str] = {}
-    for node in tree.css("meta[content]"):
-        values = node.attributes
-        for key in ("name", "property", "itemprop", "http-equiv"):
-            if (name := values.get(key)) and (content := (values["content"] or "").strip()):
-                meta.setdefault(name.strip().lower(), content)
-    json_ld = list(_json_ld(tree))
+    declared, headline = Declared(tree), Headline(tree, url)
     root = tree.root.attributes if tree.root else {}
-    tags = [root.get("lang"), root.get("xml:lang"), *map(meta.get, _LANGUAGE_NAMES)]
-    dates = [*_values(json_ld, "datePublished"), *map(meta.get, _DATE_NAMES)]
-    dates += [n.attributes.get("datetime") or _value(n) for n in tree.css(_DATE_ELEMENTS)[:3]]
-    descriptions = [*map(meta.get, _DESCRIPTION_NAMES), *_values(json_ld, "description")]
+    tags = [root.get("lang"), root.get("xml:lang"), *declared.meta(*_LANGUAGE_NAMES)]
+    stated = (thing.get("description") for thing in declared.things)
+    descriptions = [*declared.meta(*_DESCRIPTION_NAMES), *stated]
     return About(
         language=next(filter(None, map(language_code, tags)), None),
-        published=next(filter(None, (read_date(text) for text in dates if text)), None),
-        description=next((" ".join(text.split()) for text in descriptions if text), None),
-        json_ld=json_ld,
+        published=published_of(tree, declared, headline, url),
+        description=next((squeeze(t) for t in descriptions if t and isinstance(t, str)), None),
+        json_ld=declared.json_ld,
+        author=author_of(tree, declared, headline),
+        tags=tags_of(tree, declared, headline),
+        breadcrumbs=breadcrumbs_of(tree, declared),
     )
-
-
-def _json_ld(tree: LexborHTMLParser) -> Iterator[Any]:
-    for node in tree.css('script[type^="application/ld+json" i]'):
-        # Raw line breaks inside strings are a common fault, and mean no harm elsewhere.
-        source = re.sub(r"[\t\r\n]", " ", _WRAPPING.sub("", node.text().strip()))
-        with suppress(orjson.JSONDecodeError, orjson.JSONEncodeError):
-            parsed = orjson.loads(source.strip().rstrip(";"))
-            orjson.dumps([[parsed]])  # Refuses nesting too deep to export.
-            yield from parsed if isinstance(parsed, list) else [parsed]
-
-
-def _values(items: list[Any], key: str) -> Iterator[str]:
-    for item in items:
-        if isinstance(item, dict):
-            if isinstance(item.get(key), str):
-                yield item[key]
-            if isinstance(item.get("@graph"), list):
-                yield from _values(item["@graph"], key)
 
 
 def _value(node: LexborNode) -> str:

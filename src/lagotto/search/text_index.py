@@ -149,17 +149,17 @@ def _page_entry(folder: Folder, page: StoredPage, texts: list[str]) -> tantivy.D
     tags = tags_of(page.url, fetch.content_type, json.loads(fetch.categories)) | {FETCHED}
     title = fetch.title or unquote(path_of(page.url).rpartition("/")[2])
     entry = _entry(fetch.url_id, page.url, title, texts, tags)
-    entry.add_float("date", _date(folder, fetch))
+    entry.add_float("date", _date(folder, page.url, fetch))
     entry.add_text("text", text)
     entry.add_text("lead", "\n".join(split_prose(text))[:_LEAD])
     return entry
 
 
-def _date(folder: Folder, fetch: Fetch) -> float:
+def _date(folder: Folder, url: str, fetch: Fetch) -> float:
     """When a page was published, or else last modified, or else fetched."""
     is_html = "html" in fetch.content_type
     html = html_of(*folder.content(fetch, _LONGEST_TEXT)) if is_html else ""
-    if published := describe(html).published:
+    if published := describe(html, url).published:
         return published.timestamp()
     return derived.changed_at(fetch.last_modified, fetch.fetched_at)
 

@@ -69,7 +69,7 @@ class Page:
 
     @cached_property
     def _about(self) -> About:
-        return describe(self._html[1])
+        return describe(self._html[1], self.url)
 
     @property
     def text(self) -> str:
@@ -119,6 +119,21 @@ class Page:
     @property
     def description(self) -> str | None:
         return self._about.description
+
+    @property
+    def author(self) -> str | None:
+        """Several names have `; ` between them."""
+        return self._about.author
+
+    @property
+    def tags(self) -> list[str]:
+        """The tags that its authors gave it."""
+        return self._about.tags
+
+    @property
+    def breadcrumbs(self) -> list[str]:
+        """Its place in its site, from the top down."""
+        return self._about.breadcrumbs
 
     @property
     def json_ld(self) -> list[Any]:
