@@ -12,7 +12,7 @@ from lagotto.engine.assembly import assemble
 from lagotto.engine.plan import make_plan
 from lagotto.net.recorded import Replay
 from lagotto.refresh import runner
-from tests.support.running import tree_site
+from tests.support.running import background, tree_site, wait_for
 from tests.support.server import Reply, page, text
 
 A, B = "http://a.test/", "http://b.test/"
@@ -157,6 +157,18 @@ def test_a_host_that_asks_for_hours_is_parked_once_the_rest_is_done(out):
     assert (status.pages, status.parked) == (14, 1) and web.network.now() < 20
     web.resume()
     assert [host_of(url) for _, url in web.log].count("a.test") == 4
+
+
+def test_stop_is_prompt_while_a_real_server_is_down(serve, out):
+    site = serve(tree_site(9))
+    crawl = lagotto.crawl(site.url, out, delay=0, max_pages=2)
+    site.close()
+    with background("resume", out, "--max-pages", "none") as process:
+        assert list(wait_for(lambda: crawl.status().waiting)) == [host_of(site.url)]
+        crawl.stop()
+        assert "Waiting up to 10.0 min for 127.0.0.1" in process.communicate(timeout=60)[1]
+    status = crawl.status()
+    assert (status.ended, status.errors, status.parked, status.waiting) == ("stopped", 0, 0, {})
 
 
 @pytest.mark.parametrize(

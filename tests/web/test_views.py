@@ -112,3 +112,15 @@ def test_a_cluster_shows_its_workers_partitions_and_lag(app):
         expect(cluster.get_by_role("row", name="worker-1")).to_contain_text("71")
         expect(cluster.locator(".partitions i")).to_have_count(4)
         expect(cluster.locator(".figure", has_text="Lag")).to_contain_text("12 seconds")
+
+
+def test_an_incomplete_crawl_says_what_is_left(app, serve):
+    site = serve({"/": '<a href="/a">a</a>', "/a": Reply("oops", 500)})
+    lagotto.crawl([site.url, site.url + "typo"], app.folder / "gappy", delay=0, retries=0).close()
+    with browsing(app) as tab:
+        visit(tab, app, "crawl/gappy/overview")
+        left = card(tab, "What is left")
+        expect(left).to_contain_text("HTTP 500 Internal Server Error (1)")
+        expect(left).to_contain_text(f"{site.url}typo: HTTP 404")
+        expect(left.locator("code").last).to_have_text(f"lagotto resume {app.folder / 'gappy'}")
+        expect(tab.locator("main")).not_to_contain_text("nothing left")

@@ -39,6 +39,7 @@ from lagotto.refresh.freshness import Freshness, Pruned
 from lagotto.refresh.runner import Refreshed
 from lagotto.refresh.simulate import Simulation, simulate
 from lagotto.search.results import SearchResult, SearchResults
+from lagotto.store.gaps import Gap as Gap
 from lagotto.store.page import Page
 from lagotto.store.pages import Order as Order
 from lagotto.store.status import HostStatus as HostStatus

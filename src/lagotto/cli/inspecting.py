@@ -11,7 +11,7 @@ import click
 import lagotto
 from lagotto.cli.freshness import freshness_rows
 from lagotto.cli.output import folder_argument, json_option, say, say_json, say_table
-from lagotto.cli.summary import ending_of
+from lagotto.cli.summary import ending_of, gap_lines
 from lagotto.core.units import format_duration, format_size
 
 
@@ -32,7 +32,7 @@ def _totals(now: lagotto.Status) -> list[tuple[str, str]]:
         ("Queued", f"{now.queued:,}"),
         ("Errors", f"{now.errors:,}"),
         ("Duplicates", f"{now.duplicates:,}" if now.duplicates else ""),
-        ("Unreachable", f"{now.parked:,} (resume --retry tries them again)" if now.parked else ""),
+        ("Unreachable", f"{now.parked:,}" if now.parked else ""),
         ("Downloaded", format_size(now.bytes)),
         ("Time", f"{format_duration(now.seconds)}, {now.pages_per_second:,.1f} pages a second"),
     ]
@@ -62,6 +62,10 @@ def status(folder: Path, wanted_freshness: Any, grace: str, as_json: bool) -> No
         say_json(vars(now) | {"freshness": fresh})
         return
     say_table(_totals(now))
+    _section("Waiting for", list(now.waiting.items()))
+    if now.left:
+        for line in ["", "Left", *gap_lines(now)]:
+            say(line)
     _section("Freshness, estimated", freshness_rows(fresh) if fresh else [])
     _section("Not fetched, by rule", [(number, rule) for rule, number in now.refused.items()])
     _section("Learned", [(line,) for line in now.learned])

@@ -22,6 +22,8 @@ def progress_line(status: Status) -> str:
     if status.focused:
         parts.append(f"{status.finds:,} relevant ({status.harvest_rate:.0%})")
     parts += [f"{status.queued:,} queued", count_of(status.errors, "error")]
+    if status.waiting:
+        parts.append(f"waiting for {', '.join(list(status.waiting)[:3])}")
     return ", ".join(parts) + (" (paused)" if status.state == "paused" else "")
 
 
@@ -49,6 +51,8 @@ def _view(status: Status) -> RenderableType:
         for find in status.latest_finds
     ]
     rows += [[(inert(e.error), "red"), (f"  {e.url}", "dim")] for e in status.latest_errors[:2]]
+    waiting = list(status.waiting.items())[:3]
+    rows += [[(f"Waiting for {name}", "yellow"), inert(f"  {why}")] for name, why in waiting]
     lines = [Text.assemble(*row, no_wrap=True, overflow="ellipsis") for row in rows]
     return Group(totals, bar, Text(), Text(), *lines)
 

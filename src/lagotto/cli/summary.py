@@ -6,6 +6,7 @@ import lagotto
 from lagotto.cli.output import quoted, warn
 from lagotto.core.refusals import Refusal
 from lagotto.core.units import count_of, format_duration, format_size
+from lagotto.store.gaps import room_to_go_on
 
 ENDINGS = {
     "exhausted": "there was nothing left to fetch",
@@ -23,16 +24,20 @@ ENDINGS = {
 
 
 def ending_of(status: lagotto.Status) -> str:
+    if status.ended == "exhausted" and status.left:
+        return "it had fetched all that it could"
     return ENDINGS.get(status.ended or "interrupted", status.ended or "")
 
 
-def _how_to_go_on(status: lagotto.Status) -> str:
-    return {
-        "max_pages": f" --max-pages {2 * status.pages}",
-        "max_finds": f" --max-finds {2 * status.finds}",
-        "max_bytes": f" --max-bytes {2 * status.bytes // 1_000_000 + 1}MB",
-        "focus": " --no-hard-focus",
-    }.get(status.ended or "", "")
+def gap_lines(status: lagotto.Status) -> list[str]:
+    """What is left, each kind with its causes and the command that gets it."""
+    lines = []
+    for gap in status.left:
+        lines.append(f"  {gap.what}")
+        for cause, count in gap.causes.items():
+            lines.append(f"    {cause}" if gap.kind == "seeds" else f"    {cause} ({count:,})")
+        lines.append(f"    {gap.command}")
+    return lines
 
 
 def _refused(status: lagotto.Status, kind: Refusal) -> int:
@@ -41,13 +46,12 @@ def _refused(status: lagotto.Status, kind: Refusal) -> int:
 
 def _next_steps(crawl: lagotto.Crawl, status: lagotto.Status) -> list[tuple[str, str]]:
     folder, steps = quoted(crawl.path), []
-    more = _how_to_go_on(status)
+    room = room_to_go_on(status.ended, status.pages, status.finds, status.bytes)
+    more = "".join(f" {word}" for word in room)
     if status.finds:
         steps.append((f"export {folder} --format jsonl --relevant", "the relevant pages"))
     else:
         steps.append((f"export {folder} --format jsonl", "every page"))
-    if status.queued:
-        steps.append((f"resume {folder}{more}", f"{count_of(status.queued, 'URL')} still queued"))
     outside = _refused(status, Refusal.SCOPE)
     if status.promising_outside:
         links = count_of(status.promising_outside, "promising link")
@@ -58,11 +62,7 @@ def _next_steps(crawl: lagotto.Crawl, status: lagotto.Status) -> list[tuple[str,
         )
     if private := _refused(status, Refusal.PRIVATE):
         steps.append((f"resume {folder} --allow-private", f"{count_of(private, 'private URL')}"))
-    if status.parked:
-        steps.append((f"resume {folder} --retry", f"{count_of(status.parked, 'URL')} unreachable"))
-    if traps := _refused(status, Refusal.TRAP):
-        steps.append((f"status {folder}", f"{count_of(traps, 'URL')} cut as traps"))
-    elif status.errors or status.refused:
+    if status.errors or status.refused:
         steps.append((f"status {folder}", "errors, and the rules that refused URLs"))
     return steps
 
@@ -74,7 +74,10 @@ def summarise(crawl: lagotto.Crawl) -> None:
         f"Fetched {count_of(status.pages, 'page')} ({format_size(status.bytes)}) in "
         f"{format_duration(status.seconds)}: {found}{count_of(status.errors, 'error')}."
     )
-    warn(f"The crawl ended because {ending_of(status)}. Next:")
+    warn(f"The crawl ended because {ending_of(status)}. {'Left:' if status.left else 'Next:'}")
+    if status.left:
+        for line in [*gap_lines(status), "Next:"]:
+            warn(line)
     steps = _next_steps(crawl, status)
     width = max(len(command) for command, _ in steps)
     for command, purpose in steps:

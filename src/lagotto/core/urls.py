@@ -73,6 +73,11 @@ def domain_of(host: str) -> str:
     return _public_suffixes().privatesuffix(name) or name
 
 
+def has_public_suffix(name: str) -> bool:
+    """Whether a host name ends in a top-level domain that exists."""
+    return _public_suffixes().publicsuffix(name, accept_unknown=False) is not None
+
+
 def host_id(host: str) -> int:
     return xxh3_64_intdigest(host.encode()) - (1 << 63)
 

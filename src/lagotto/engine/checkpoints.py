@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Sequence
+from itertools import islice
 
 from lagotto.engine.commands import Commands
 from lagotto.engine.frontier import Frontier
@@ -12,6 +13,7 @@ from lagotto.engine.state import RunState
 from lagotto.store.writer import Writer
 
 INTERVAL = 1.0
+_MOST_WAITING = 20
 _INBOX_INTERVAL = 0.2
 _SAVING_SHARE = 50
 """Models are saved so seldom that it takes one part in this many of the time."""
@@ -74,6 +76,7 @@ class Checkpoints:
             "rate": self._rate,
             "paused": self._state.paused,
             "in_flight": self._jobs.in_flight,
+            "waiting": dict(islice(self._state.waiting.items(), _MOST_WAITING)),
         }
         if totals.pages != self._pages:
             self._pages = totals.pages

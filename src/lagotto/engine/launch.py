@@ -13,7 +13,6 @@ from typing import Any
 from lagotto.core.errors import ClusterError, SeedError, UsageError
 from lagotto.core.interrupts import interruptible
 from lagotto.core.keywords import File
-from lagotto.core.refusals import Refusal
 from lagotto.core.settings import Settings
 from lagotto.engine.assembly import Parts
 from lagotto.engine.extension import Extension
@@ -21,8 +20,10 @@ from lagotto.engine.loop import Engine
 from lagotto.engine.plan import Plan, Seeds, make_plan
 from lagotto.store import writer
 from lagotto.store.folder import Folder
+from lagotto.store.gaps import MOST_CAUSES
+from lagotto.store.meta import DeadSeeds
 from lagotto.store.schema import OWN_NAMES, WARCS
-from lagotto.store.states import State
+from lagotto.store.seeds import dead_seeds
 from lagotto.store.status import Status, status
 from lagotto.store.writer import Writer
 
@@ -104,36 +105,28 @@ def run(path: Path, plan: Plan, retry: bool, watcher: Watcher, build: Build) -> 
         engine.extensions.append(_Reporter(engine, folder, watcher))
         with interruptible(watcher.cancelled):
             ending = engine.run()
-        if ending in ("exhausted", "max_pages") and (problem := _seed_problem(store)):
+        problem = _note_dead_seeds(store)
+        if problem and ending in ("exhausted", "max_pages"):
             store.meta.ended = "seeds"
             store.commit()
             raise SeedError(problem)
+        store.commit()
     if ending == "interrupted":
         raise KeyboardInterrupt
 
 
-def _seed_problem(folder: Folder) -> str | None:
-    """What went wrong with the seeds, if that goes for every one of them."""
-    problems = []
-    for seed in folder.meta.seeds:
-        row, page = (
-            folder.url_row(folder.resolve(folder.id_of(seed))),
-            folder.page(folder.id_of(seed)),
-        )
-        if row is None or row.state in (State.QUEUED, State.HELD):
-            return None
-        if page:
-            problem = "" if 200 <= page.fetch.status < 300 else page.fetch.error
-        else:
-            problem = row.note or ""
-            if cause := Refusal.UNREACHABLE.details(problem):
-                problem = cause[0]
-        if not problem:
-            return None
-        if rule := Refusal.ROBOTS.details(problem):
-            problem = f"its robots.txt forbids it ({rule[0]}). Start from another page"
-        problems.append(f"{seed}: {problem.rstrip('.')}.")
-    if len(problems) < 2:
-        return f"Could not fetch {problems[0]}" if problems else None
-    more = [f"and {len(problems) - 5:,} more."] if len(problems) > 5 else []
-    return "\n  ".join(["No seed could be fetched:", *problems[:5], *more])
+def _note_dead_seeds(store: Writer) -> str | None:
+    """Store what went wrong with the seeds. Returns it if it goes for every one of them."""
+    seeds = store.meta.seeds
+    dead = list(dead_seeds(store, seeds))
+    first = [seed.problem for seed in dead[:MOST_CAUSES]]
+    may_pass = any(seed.may_pass for seed in dead)
+    store.meta.dead_seeds = (
+        DeadSeeds(count=len(dead), first=first, may_pass=may_pass) if dead else None
+    )
+    if not dead or len(dead) < len(seeds):
+        return None
+    if len(dead) == 1:
+        return f"Could not fetch {first[0]}"
+    more = [f"and {len(dead) - len(first):,} more."] if len(dead) > len(first) else []
+    return "\n  ".join(["No seed could be fetched:", *first, *more])

@@ -1,6 +1,6 @@
 """Where a crawl may go. A refusal is the message of the rule that decided it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 
 from lagotto.core.patterns import compile_pattern
 from lagotto.core.refusals import Refusal
@@ -14,6 +14,15 @@ def _prefix(url: str) -> str:
     return host_of(url) + path_of(url).rpartition("/")[0] + "/"
 
 
+def _lies_in(path: str, folders: Set[str]) -> bool:
+    """This goes up the path, so that it costs the same however many folders there are."""
+    end = len(path)
+    while (end := path.rfind("/", 0, end)) >= 0:
+        if path[: end + 1] in folders:
+            return True
+    return False
+
+
 class Scope:
     """Drawn around the seeds, and around where they redirect to."""
 
@@ -23,8 +32,9 @@ class Scope:
         self._allow = [compile_pattern(pattern) for pattern in settings.allow]
         self._deny = [(pattern, compile_pattern(pattern)) for pattern in settings.deny]
         self._domains: set[str] = set()
-        self._prefixes: dict[str, tuple[str, ...]] = {}
-        self._folders: tuple[str, ...] = ()
+        self._hosts: set[str] = set()
+        self._prefixes: set[str] = set()
+        self._folders: set[str] = set()
         for seed in seeds:
             self.trust(seed)
             self.widen(seed)
@@ -33,12 +43,13 @@ class Scope:
         """The user named this URL, so its host may be private, or its folder be read."""
         self._guard.trust(url)
         if url.startswith("file:"):
-            self._folders += (url.rpartition("/")[0] + "/",)
+            self._folders.add(url.rpartition("/")[0] + "/")
 
     def widen(self, url: str) -> None:
         host = host_of(url)
         self._domains.add(domain_of(host))
-        self._prefixes[host] = (*self._prefixes.get(host, ()), _prefix(url))
+        self._hosts.add(host)
+        self._prefixes.add(_prefix(url))
 
     def refusal(self, url: str) -> str:
         """The first rule against a page, or an empty string."""
@@ -57,7 +68,7 @@ class Scope:
             if matches(url):
                 return Refusal.DENY.message(pattern)
         if url.startswith("file:"):
-            inside = url.startswith(self._folders)
+            inside = _lies_in(url, self._folders)
             return "" if inside else Refusal.LOCAL_FILE.message("outside the seed folders")
         return self._guard.refusal(host_of(url))
 
@@ -66,9 +77,9 @@ class Scope:
         if scope == "domain":
             inside = domain_of(host) in self._domains
         elif scope == "host":
-            inside = host in self._prefixes
+            inside = host in self._hosts
         else:
-            inside = scope == "web" or _prefix(url).startswith(self._prefixes.get(host, ()))
+            inside = scope == "web" or _lies_in(_prefix(url), self._prefixes)
         return "" if inside else Refusal.SCOPE.message(scope)
 
     def _unwanted(self, url: str) -> str:

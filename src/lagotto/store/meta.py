@@ -26,6 +26,14 @@ class Live(TypedDict, total=False):
     rate: float
     paused: bool
     in_flight: int
+    waiting: dict[str, str]
+
+
+class DeadSeeds(TypedDict):
+    count: int
+    first: list[str]
+    """What went wrong with the first few."""
+    may_pass: bool
 
 
 class TreeSource(TypedDict):
@@ -70,6 +78,8 @@ class Meta:
     seeds = Key[list[str]]([])
     seeded = Key(False)
     """Whether the seeds have been queued."""
+    dead_seeds = Key[DeadSeeds | None](None)
+    """Those that could not be fetched, as of the end of the last run."""
     landings = Key[list[str]]([])
     """URLs that widen the scope and are not trusted as seeds are, such as where seeds redirect."""
     tree = Key("")

@@ -1,10 +1,11 @@
 """How a crawl is doing."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from lagotto.core.errors import unknown
 from lagotto.store.folder import Folder
+from lagotto.store.gaps import Gap, gaps
 from lagotto.store.lock import is_locked
 
 _LATEST = 8
@@ -83,10 +84,14 @@ class Status:
     """The top of the frontier, as it was when the models were last saved."""
     partial_import: str | None = None
     """If an import has not finished, a message that says so and how to finish it."""
+    waiting: dict[str, str] = field(default_factory=dict)
+    """While it runs: the hosts that it waits for, or `the network`, each with the reason."""
+    left: list[Gap] = field(default_factory=list)
+    """Once a run is over: what it has left unfetched. Empty if the crawl is complete."""
 
 
 def status(folder: Folder) -> Status:
-    """The crawl's totals and latest news. This costs the same whatever the crawl's size."""
+    """The crawl's totals and latest news. Its cost is bounded, whatever the crawl's size."""
     running = is_locked(folder.path)
     tally, settings = folder.tally(), folder.settings()
     live, ended = folder.meta.live, folder.meta.ended
@@ -122,6 +127,8 @@ def status(folder: Folder) -> Status:
         latest_errors=[Failure(p.url, p.fetch.error) for p in failures],
         next=[QueuedLink(*link) for link in folder.meta.next],
         partial_import=folder.partial_import(),
+        waiting=live.get("waiting", {}) if running and not ended else {},
+        left=[] if running and not ended else gaps(folder, tally, settings),
     )
 
 

@@ -6,6 +6,7 @@ They are committed with the pages, so reading them costs nothing.
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from lagotto.core.refusals import Refusal
 from lagotto.store.schema import Fetch
 from lagotto.store.states import State
 
@@ -40,6 +41,8 @@ class Totals:
     seconds: float = 0.0
     refused: dict[str, int] = field(default_factory=dict)
     """How many URLs each rule refused."""
+    unreachable: dict[str, int] = field(default_factory=dict)
+    """How many URLs are parked for each cause, of the first 200 causes."""
     dropped: dict[str, int] = field(default_factory=dict)
     """How many links each parameter was dropped from. Past 100 names, the rarest gives way."""
 
@@ -49,6 +52,8 @@ class Totals:
             self.queued += change
         elif state == State.PARKED:
             self.parked += change
+            if cause := Refusal.UNREACHABLE.details(note):
+                self._count_unreachable(cause[0], change)
         elif state == State.LISTING:
             self.listings += change
         elif note:
@@ -89,6 +94,11 @@ class Totals:
         """Returns the number of the URL that was found last."""
         self.found = max(self.found + change, at_least)
         return self.found
+
+    def _count_unreachable(self, cause: str, change: int) -> None:
+        total = self.unreachable.pop(cause, 0) + change
+        if total > 0 and len(self.unreachable) < _MOST_RULES:
+            self.unreachable[cause] = total
 
     def _count_refusal(self, rule: str, change: int) -> None:
         if rule not in self.refused and (len(self.refused) >= _MOST_RULES or change < 0):

@@ -11,7 +11,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import BaseModel, ConfigDict, Field
 
-from lagotto.api import LagottoError
+from lagotto.api import Gap, LagottoError
 from lagotto.core.settings import VERSION
 from lagotto.workspace.crawls import Workspace
 
@@ -67,6 +67,8 @@ class CrawlSummary(BaseModel):
     relevant: int
     errors: int
     queued: int
+    waiting: dict[str, str] = Field(description="The hosts that it waits for, and why.")
+    left: list[Gap] = Field(description="What an ended crawl has not fetched, and why.")
     latest_finds: list[Found]
     problems: list[str]
 
@@ -134,6 +136,8 @@ class _Tools:
             relevant=now.finds,
             errors=now.errors,
             queued=now.queued,
+            waiting=now.waiting,
+            left=now.left,
             latest_finds=[Found.model_validate(find) for find in now.latest_finds],
             problems=[text for job in jobs for text in (job.error, *job.warnings) if text],
         )

@@ -16,7 +16,9 @@ const ENDINGS = {
 /** A crawl that has ended also counts as running while it takes in a mark. */
 export const isLive = (status) => (status.state === "running" || status.state === "paused") && !status.ended;
 export const isActive = (job) => job.state === "starting" || job.state === "running";
-export const endingOf = (status) => ENDINGS[status.ended ?? "interrupted"] ?? "";
+const isIncomplete = (status) => status.ended === "exhausted" && status.left.length > 0;
+export const endingOf = (status) =>
+  (isIncomplete(status) ? "It fetched all that it could, and some is left." : ENDINGS[status.ended ?? "interrupted"] ?? "");
 
 /** The word for a crawl's state, and its tone. */
 export function stateOf({ status, jobs }) {
@@ -26,6 +28,7 @@ export function stateOf({ status, jobs }) {
   if (isLive(status)) return ["Running", "live"];
   if ((status.ended ?? "interrupted") === "interrupted") return ["Interrupted", "warn"];
   if (status.ended === "seeds") return ["Failed", "bad"];
+  if (isIncomplete(status)) return ["Incomplete", "warn"];
   return [status.ended === "stopped" ? "Stopped" : "Finished", ""];
 }
 

@@ -13,7 +13,7 @@ import { toast } from "../parts/toasts.js";
 const UP_FRONT = ["max_pages", "max_time"];
 const MORE_SEEDS = { ...SEEDS, help: "The scope grows to take them in. One on each line." };
 const SITE = { name: "site", metavar: "example.org", help: "Nothing more is fetched from it.", choices: [] };
-const RETRY = { name: "retry", help: "Unreachable sites and passing errors.", default: false };
+const RETRY = { name: "retry", help: "Also cut pages and missing sitemaps. Passing errors are always tried again.", default: false };
 
 export function StatePill({ info }) {
   const [word, tone] = stateOf(info);

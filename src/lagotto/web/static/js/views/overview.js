@@ -49,6 +49,22 @@ function Ending({ crawl: { name, status, jobs }, about }) {
   return html`<${Notice} action=${search}>${endingOf(status)}${outside}<//>`;
 }
 
+const Waiting = ({ status }) => Object.entries(status.waiting).map(([name, cause]) => html`
+  <${Notice} key=${name} tone="warn">Waiting for ${name}: ${cause}.<//>`);
+
+const Left = ({ gaps }) => html`
+  <${Card} title="What is left">
+    <ul class="rows">
+      ${gaps.map(({ kind, what, causes, command }) => html`
+        <li key=${kind} class="lesson gap">
+          <p>${sentence(what)}</p>
+          ${Object.entries(causes).map(([cause, urls]) => html`
+            <span class="reasons">${cause}${kind !== "seeds" && ` (${number(urls)})`}</span>`)}
+          <p><code>${command}</code></p>
+        </li>`)}
+    </ul>
+  <//>`;
+
 function Latest({ crawl }) {
   const { name, status: { focused } } = crawl;
   const query = { order: "newest", limit: ROWS, relevant: focused || null, failed: false };
@@ -146,7 +162,9 @@ export function Overview({ crawl, about }) {
   return html`
     ${status.ended !== "seeds" && html`<${JobNotices} crawl=${crawl} tasks=${RUNS} />`}
     ${!crawl.live && html`<${Ending} crawl=${crawl} about=${about} />`}
+    <${Waiting} status=${status} />
     <${Figures} status=${status} />
+    ${status.left.some(({ kind }) => kind !== "queued") && html`<${Left} gaps=${status.left} />`}
     <${Charts} crawl=${crawl} polling=${polled(crawl)} />
     ${crawl.settings.cluster && html`<${Cluster} crawl=${crawl} polling=${polled(crawl)} />`}
     <div class="halves columns">
