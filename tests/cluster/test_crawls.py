@@ -216,3 +216,19 @@ def test_a_local_ray_ends_with_its_crawl_on_ctrl_c(postgres, serve, tmp_path, sh
     assert sorted(ring.proxy.paths) == rig.urls()
     wait_for(lambda: not processes_with(f"{short_folder}/ray"))
     wait_for(lambda: not any(Path(f"/proc/{pid}/cwd").exists() for pid in workers))
+
+
+def test_workers_wait_out_an_outage_of_their_proxy(rig, serve):
+    ring = Ring(serve, sites=3)
+    answer, began = ring.proxy.answer, []
+
+    def down_for_a_while(hit):
+        if hit.path.endswith("/p2") and not began:
+            began.append(hit.start)
+        return text("down", 502) if began and hit.start < began[0] + 5 else answer(hit)
+
+    ring.proxy.answer = down_for_a_while
+    done = rig.crawl(*ring.homes, *ring.options)
+    assert "Waiting up to 10.0 min for site" in done.stderr
+    assert rig.urls() == ring.urls
+    assert (rig.status().errors, rig.status().left) == (0, [])
