@@ -17,6 +17,9 @@
     "déconnecter", "comprar", "carrito", "enviar", "выйти", "купить",
   ];
   const ACTS = words([...DESTROYS, ...COMMITS]);
+  // Quoted addresses are judged as addresses, once a click has shown them.
+  const QUOTED_ADDRESS = /(["'`])[#\w:.-]*[/.][^"'`\s]*\1/g;
+  const DOM_CALL = /\.(?:add|remove|send)(?:Child|Class|Attribute|EventListener)?\(|clear[TI]\w+|cancelBubble/g;
   const ACTS_WITHOUT_SPACES = /削除|删除|刪除|ログアウト|退出|購入|购买|カート|购物车|送信|提交|삭제|🗑|🛒/u;
   const ACTING_PART = new RegExp(
     `^(?:${[...DESTROYS, "add", "buy", "vote"].join("|")})(?: \\S+){0,2}$`, "iu");
@@ -65,9 +68,9 @@
     const label = labelOf(node), said = spaced(label).split(" ");
     const isProse = said.length > 4 && !node.matches(BUTTONS);
     const icon = node.querySelector("i, svg, img");
-    const code = attributes(node, ["id", "class", "name", "title", "aria-label", "data-action"]) +
-      // Quoted addresses are judged as addresses, once the click has shown them.
-      ` ${node.getAttribute("onclick")?.replace(/(["'`])[^"'`]*[/.][^"'`]*\1/g, "") ?? ""} ` +
+    const handler = attributes(node, ["onclick"]).replace(QUOTED_ADDRESS, "").replace(DOM_CALL, " ");
+    const names = attributes(node, ["id", "class", "name", "title", "aria-label", "data-action"]);
+    const code = `${names} ${handler} ` +
       (icon && !isProse ? attributes(icon, ["class", "alt", "aria-label"]) : "");
     return ACTS.test((isProse ? said.slice(0, 2) : said).join(" ")) || ACTS.test(spaced(code)) ||
       ACTS_WITHOUT_SPACES.test(label.slice(0, 20));

@@ -15,7 +15,7 @@
     if (page.addressActs(url)) return;
     if (page.isRoute(url)) found.push(["route", url.hash, ""]);
     else if (url.href.split("#")[0] != location.href.split("#")[0] && /^(http|ftp)/.test(url.href))
-      found.push(["link", url.href, anchor.slice(0, 300)]);
+      found.push(["link", url.href, anchor]);
   }
 
   // Where the page wants to go is noted, and the page stays.

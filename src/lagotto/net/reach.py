@@ -4,8 +4,12 @@ import enum
 import html
 from typing import Any, NamedTuple, Protocol
 
+from lagotto.core.urls import MAX_URL_LENGTH
+from lagotto.extract.links import MAX_ANCHOR
+
 MAX_CLICKS = 200
 """Clicks on one page, besides those that load more."""
+_MAX_LINKS = 10 * MAX_CLICKS
 
 
 class Reach(NamedTuple):
@@ -169,10 +173,14 @@ class Explorer:
     async def _take_found(self) -> None:
         for kind, address, anchor in await self._page.call("takeFound"):
             if kind == "link":
-                self._links.setdefault(str(address), str(anchor))
-                self.reached = True
+                self._add_link(str(address), str(anchor))
             elif len(self._routes) <= self._reach.routes + 1 and address not in self._routes:
                 self._routes.append(str(address))
+
+    def _add_link(self, url: str, anchor: str) -> None:
+        if len(self._links) < _MAX_LINKS and len(url) <= MAX_URL_LENGTH:
+            self._links.setdefault(url, anchor[:MAX_ANCHOR])
+            self.reached = True
 
     def _is_full(self) -> bool:
         return len(self._snapshot) + sum(map(len, self._sections)) > self._reach.size

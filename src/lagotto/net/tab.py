@@ -177,13 +177,14 @@ class _Showing:
     async def step(self, function: str, *arguments: object, data: bool = True) -> Any:
         self._gives_data = data
         self._steps += data
-        before, asked = await self.call("activity"), self._last_request
+        _, before = await self.call("activity")
+        asked = self._last_request
         result = await self.call(function, *arguments)
         if result is False:
             return result
         busy, changes = await self.call("activity")
         # What a tried control changes on the page is of no interest.
-        idle = not busy and asked == self._last_request and (changes == before[1] or not data)
+        idle = not busy and asked == self._last_request and (changes == before or not data)
         # A press or a route may answer late, and in ways that give no sign beforehand.
         if result is None or not idle:
             await self._settle(QUIET_SECONDS if data else 0, RESTLESS_STEP_SECONDS)

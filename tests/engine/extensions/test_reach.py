@@ -27,7 +27,11 @@ const more = async () => {
 };
 %s</script>"""
 APPEND = "list.insertAdjacentHTML('beforeend', await reply.text())"
-BUTTON = LIST % ("<button onclick=more()>Load more</button>", APPEND, "")
+BUTTON = LIST % (
+    "<button onclick=\"this.classList.add('busy'); more()\">Load more</button>",
+    APPEND,
+    "",
+)
 
 
 @pytest.fixture(autouse=True)
