@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -97,6 +98,9 @@ def why(folder: Path, url: str, as_json: bool) -> None:
     if as_json:
         say_json(about)
         return
+    for name in about.dropped or ():
+        keep = shlex.join(["lagotto", "resume", str(folder), "--keep-param", name])
+        say(f"The parameter {name} was dropped from this URL. `{keep}` keeps it.")
     say(f"{about.url} {_verdict(about)}")
     if about.error:
         say(f"Problem: {about.error}")

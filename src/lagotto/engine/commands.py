@@ -10,6 +10,7 @@ from lagotto.core.settings import Settings
 from lagotto.engine.corrections import Corrections
 from lagotto.engine.discovery import Discovery
 from lagotto.engine.hooks import Hooks
+from lagotto.engine.parameters import Parameters
 from lagotto.engine.state import RunState
 from lagotto.store import inbox
 from lagotto.store.categories import apply_file
@@ -29,13 +30,14 @@ class Commands:
         store: Writer,
         network: Network,
         discovery: Discovery,
+        parameters: Parameters,
         corrections: Corrections,
         extensions: Sequence[Hooks],
         configure: Callable[[Settings], None],
         retry: Callable[[bool], None],
     ) -> None:
         self._state, self._store, self._network, self._discovery = state, store, network, discovery
-        self._corrections, self._extensions = corrections, extensions
+        self._parameters, self._corrections, self._extensions = parameters, corrections, extensions
         self._configure, self.retry = configure, retry
         self._done: list[Path] = []
         self._handlers: dict[str, Callable[..., None]] = {
@@ -85,7 +87,7 @@ class Commands:
 
     def add_seeds(self, urls: list[str]) -> None:
         known = self._store.meta.seeds
-        urls = [self._discovery.params.clean(url) for url in urls]
+        urls = [self._discovery.params.with_tokens(url) for url in urls]
         widens = any(map(self._discovery.scope.outside, urls))
         self._store.meta.seeds = list(dict.fromkeys([*known, *urls]))
         for url in urls:
@@ -106,6 +108,7 @@ class Commands:
         self._store.meta.settings = now.stored()
         if any(getattr(before, name) != getattr(now, name) for name in _WHERE):
             self._discovery.reconsider(State.REFUSED, State.PASSED)
+        self._parameters.adopt(before, now)
         if before.min_relevance != now.min_relevance:
             self._corrections.move_threshold(now.min_relevance)
 

@@ -14,6 +14,7 @@ from lagotto.policy.params import Params
 from lagotto.policy.scope import Scope
 from lagotto.policy.targets import Targets, is_media
 from lagotto.policy.traps import Traps
+from lagotto.store.folder import UrlRow
 from lagotto.store.queue import Known
 from lagotto.store.states import State
 from lagotto.store.writer import Writer
@@ -140,8 +141,11 @@ class Discovery:
 
     def announce(self, links: Iterable[Link], parent: int | None, depth: int) -> None:
         """Queue links that no visit brought, such as the sitemaps in robots.txt."""
-        cleaned = [self.cleaned(link) for link in links]
-        self._queue(self._sight(cleaned, [url_id(link.url) for link in cleaned], parent, depth))
+        self.admit([self.cleaned(link) for link in links], parent, depth)
+
+    def admit(self, links: Sequence[Link], parent: int | None, depth: int) -> None:
+        """Like `announce`, for links that keep the parameters that they have."""
+        self._queue(self._sight(links, [url_id(link.url) for link in links], parent, depth))
 
     def cleaned(self, link: Link) -> Link:
         return link._replace(url=self.params.clean(link.url))
@@ -274,11 +278,15 @@ class Discovery:
             too_deep = most is not None and row.depth > most
             if too_deep or (row.state == State.PASSED and not wanted):
                 continue
-            self._store.queue.withdraw(row.state, row.note)
-            if rule := self.refusal(row.url, purpose):
-                self._turn_away([row.candidate()], State.REFUSED, rule, False)
-            else:
-                again = self.candidate(row.id, row.url, purpose, row.depth, row.parent)
-                again.features = row.features
-                self._frontier.add(self.keep(list(self._frontier.scored([again]))))
-                self._frontier.trim()
+            self.requeue(row, purpose)
+
+    def requeue(self, row: UrlRow, purpose: Purpose) -> None:
+        """Put a settled URL back into the frontier, unless a rule is against it."""
+        self._store.queue.withdraw(row.state, row.note)
+        if rule := self.refusal(row.url, purpose):
+            self._turn_away([row.candidate()], State.REFUSED, rule, False)
+        else:
+            again = self.candidate(row.id, row.url, purpose, row.depth, row.parent)
+            again.features = row.features
+            self._frontier.add(self.keep(list(self._frontier.scored([again]))))
+            self._frontier.trim()

@@ -1,9 +1,11 @@
 """Why a URL was fetched, is waiting, or was refused."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lagotto.core.errors import LagottoError
+from lagotto.core.seeds import parse_seed
+from lagotto.policy.params import Params
 from lagotto.policy.scope import Scope
 from lagotto.store.folder import Folder, UrlRow
 from lagotto.store.pages import known_url
@@ -53,6 +55,8 @@ class Explanation:
     evidence: str | None = None
     """The evidence for the page's relevance."""
     duplicate_of: str | None = None
+    dropped: list[str] | None = None
+    """The parameters that the URL asked about has lost, which leaves `url`."""
 
 
 def _path_to(folder: Folder, last: UrlRow) -> list[Hop]:
@@ -89,7 +93,13 @@ def _score(folder: Folder, row: UrlRow) -> tuple[float | None, list[str]]:
 
 def why(folder: Folder, url: str) -> Explanation:
     """The path to a URL, its score and evidence, or the rule that refused it."""
-    url = known_url(folder, url)
+    known, split = known_url(folder, url), Params(folder.settings()).split
+    kept = split(known)[1]
+    lost = [one.name for one in split(parse_seed(url))[1] if one not in kept]
+    return replace(_explain(folder, known), dropped=list(dict.fromkeys(lost)) or None)
+
+
+def _explain(folder: Folder, url: str) -> Explanation:
     if (row := folder.url_row(folder.id_of(url))) is None:
         scope = Scope(folder.settings(), [*folder.meta.seeds, *folder.meta.landings])
         rule = scope.refusal(url)

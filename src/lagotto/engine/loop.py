@@ -20,6 +20,7 @@ from lagotto.engine.job import Job
 from lagotto.engine.jobs import Jobs
 from lagotto.engine.limits import CrawlLimits
 from lagotto.engine.outages import Outages
+from lagotto.engine.parameters import Parameters
 from lagotto.engine.parts import Parts
 from lagotto.engine.pool import ReaderPool
 from lagotto.engine.reading import ALLOCATIONS_PER_COLLECTION, Reading
@@ -27,6 +28,7 @@ from lagotto.engine.recorder import Example, Recorder
 from lagotto.engine.redirects import Redirects
 from lagotto.engine.responses import Responses
 from lagotto.engine.robots import RobotsCache
+from lagotto.engine.sampling import Sampler
 from lagotto.engine.state import RunState, SystemClock
 from lagotto.store import versions
 from lagotto.store.meta import Ending
@@ -63,6 +65,8 @@ class Engine:
         self.discovery = discovery = Discovery(
             settings, store, frontier, hosts, strategy, parts.owns
         )
+        self._parameters = parameters = Parameters(store, discovery)
+        self._sampler = Sampler(store, discovery)
         self.readers = ReaderPool(settings, strategy.detail, network.wake)
         self.jobs = jobs = Jobs(state, hosts, frontier, discovery, self.readers.submit)
         self.recorder = Recorder(state, store, hosts, frontier, discovery, judge, examples)
@@ -79,7 +83,8 @@ class Engine:
             store, clock, hosts, frontier, strategy, judge
         )
         self.commands = Commands(
-            state, store, network, discovery, corrections, extensions, self._configure, self._retry
+            *(state, store, network, discovery, parameters, corrections, extensions),
+            *(self._configure, self._retry),
         )
         self.checkpoints = Checkpoints(
             state, store, frontier, jobs, self.commands, extensions, self._save_models
@@ -118,11 +123,13 @@ class Engine:
         """Judge and store a page, learn from it, and queue its links."""
         if self._ending:
             return
+        self._parameters.settle(job.landing, reading, job.landed_again)
         visit = self.recorder.record(job, response, reading)
         if 200 <= response.status < 300:
             self.discovery.follow(visit, reading.document.links, reading.ids)
         else:
             self.discovery.follow(visit, (), ())
+        self._parameters.observe(visit)
         self.jobs.drop(job, response)
         for extension in self.extensions:
             extension.visited(visit, response)
@@ -138,6 +145,8 @@ class Engine:
             under_way = self.jobs.in_flight or self.readers.pending
             return None if under_way and now < state.stop_by else state.stopping
         if state.paused or not self.at_rest() or self.commands.carry_out(running=True):
+            return None
+        if self._parts.backlog and (self._parameters.review() or self._sampler.review()):
             return None
         held_back = self.store.totals.queued and self._hard_floor() is not None
         return "focus" if held_back else "exhausted"
@@ -206,6 +215,7 @@ class Engine:
     def _save_models(self) -> None:
         store, strategy = self.store, self.strategy
         store.set_blob("traps", self.discovery.traps.state())
+        self._parameters.save()
         store.set_arrays(f"strategy/{self.settings.strategy_name}", strategy.state())
         evidence = strategy.evidence()
         if self.judge:

@@ -4,10 +4,14 @@ from collections.abc import Sequence
 
 from xxhash import xxh3_64_intdigest
 
+from lagotto.core.errors import FolderError
+from lagotto.engine.discovery import Discovery
 from lagotto.engine.reading import Reading
-from lagotto.policy.duplicates import canonical_of, same_page
-from lagotto.policy.params import Params
-from lagotto.store import copies, records
+from lagotto.policy.duplicates import canonical_of, same_page, same_text, steady_key
+from lagotto.policy.recent import Recent
+from lagotto.store import copies, records, versions
+from lagotto.store.pages import filed_as
+from lagotto.store.schema import Fetch
 from lagotto.store.writer import Writer
 
 
@@ -23,26 +27,67 @@ def _keys(reading: Reading) -> Sequence[int]:
 class Originals:
     """A page that names a canonical URL not yet fetched is also filed under that URL's id."""
 
-    def __init__(self, store: Writer, params: Params) -> None:
-        self._store, self._params = store, params
+    def __init__(self, store: Writer, discovery: Discovery) -> None:
+        self._store, self._discovery = store, discovery
+        self._steady_keys: Recent[int, int | None] = Recent(1_000)
+        """By version. A template's first page is the suspect for all the others."""
 
-    def find(self, id: int, url: str, reading: Reading) -> tuple[int | None, list[int]]:
+    def find(self, url: str, fetch: Fetch, reading: Reading) -> tuple[int | None, list[int]]:
         """The id of the page's original, or else the keys to file it under."""
-        keys, own = _keys(reading), reading.fingerprint
+        id, keys = fetch.url_id, _keys(reading)
         filed = copies.filed_under(self._store, [id, *keys], other_than=id)
         canonical = canonical_of(url, reading.document)
-        if id in filed and not canonical:
+        named_id = self._id_of(canonical, url) if canonical else id
+        if id in filed and named_id == id:
             copies.demote(self._store, filed[id].seq, id)
             return None, list(keys)
-        for _, other, fingerprint, digest in (filed[key] for key in keys if key in filed):
-            alike = same_page(own.data, fingerprint) if own and fingerprint else False
-            if alike or digest == reading.digest:
-                return other, []
         unclaimed = [key for key in keys if key not in filed]
-        if not canonical:
+        if others := [filed[key] for key in keys if key in filed]:
+            original, more_keys = self._among(others, url, fetch)
+            if original is not None:
+                return original, []
+            unclaimed += more_keys
+        if named_id == id:
             return None, unclaimed
-        named_id = self._store.id_of(self._params.clean(canonical))
         if (named := self._store.page(named_id)) is None:
-            return None, unclaimed if named_id == id else [*unclaimed, named_id]
+            return None, [*unclaimed, named_id]
         fit = named.fetch.url_id != id and not named.fetch.error and not named.fetch.duplicate_of
         return (named.fetch.url_id, []) if fit else (None, unclaimed)
+
+    def _id_of(self, canonical: str, url: str) -> int:
+        params = self._discovery.params
+        own_tokens = params.split(url)[1]
+        if own_tokens and set(own_tokens) & set(params.split(canonical)[1]):
+            return self._store.id_of(params.with_tokens(canonical))
+        return self._store.id_of(filed_as(self._store, params, canonical))
+
+    def _among(
+        self, others: list[copies.Original], url: str, fetch: Fetch
+    ) -> tuple[int | None, list[int]]:
+        """The original among pages that share a key, or else a further key for this page."""
+        own, suspects = fetch.fingerprint, []
+        for other in others:
+            printed = own and other.fingerprint
+            if other.digest == fetch.digest or (printed and same_text(own, other.fingerprint)):
+                return other.url_id, []
+            if printed and same_page(own, other.fingerprint):
+                suspects.append(other)
+        if not suspects or (key := self._steady_key(url, fetch)) is None:
+            return None, []
+        for other in suspects:
+            if other.seq not in self._steady_keys:
+                stored = versions.version(self._store, other.seq)
+                self._steady_keys.put(other.seq, self._steady_key(url, stored) if stored else None)
+            if self._steady_keys[other.seq] == key:
+                return other.url_id, []
+        twin = copies.filed_under(self._store, [key], other_than=fetch.url_id).get(key)
+        return (twin.url_id, []) if twin else (None, [key])
+
+    def _steady_key(self, url: str, fetch: Fetch) -> int | None:
+        """Read from the WARC, since a plain crawl only skims the text of long pages."""
+        self._store.warc.flush()
+        try:
+            document = self._store.document(url, fetch)
+        except FolderError:
+            return None
+        return steady_key(document, fetch.fetched_at) if document.text else None

@@ -48,7 +48,7 @@ def make_plan(
     settings = (earlier or Settings()).updated(values)
     if "cluster" in values and not settings.cluster:
         settings = dataclasses.replace(settings, store=None)
-    clean = Params(settings).clean
+    clean = Params(settings).with_tokens
     urls = list(dict.fromkeys(clean(parse_seed(seed)) for seed in [*given, *listed]))
     if urls and not settings.auth_origin and (settings.auth or settings.header):
         settings = dataclasses.replace(settings, auth_origin=origin_of(urls[0]))

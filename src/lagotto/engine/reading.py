@@ -1,6 +1,6 @@
 """The work on a response that needs no state, so that any process can do it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from lagotto.core.records import Document, Response
 from lagotto.core.settings import Settings
@@ -32,6 +32,8 @@ class Reading:
     """The exchange's records, unless its body is in a file."""
     rendered: bytes | None = None
     """The page as the browser built it, if `document` was read from that."""
+    uncleaned: dict[int, str] = field(default_factory=dict)
+    """The URL as the page gave it, by the position of each link that lost a parameter."""
 
 
 class ResponseReader:
@@ -51,7 +53,7 @@ class ResponseReader:
         answered = [(r, it) for (r, _), it in zip(batch, readings, strict=True) if r.status]
         for reading in readings:
             if reading.document.links:
-                reading.ids = self._identify(reading.document)
+                reading.ids = self._identify(reading.document, reading.uncleaned)
                 reading.packed_links = links.pack(reading.document.links, reading.ids)
         for response, reading in answered:
             reading.dud = dud(response.status, reading.document)
@@ -82,7 +84,7 @@ class ResponseReader:
             skim=self._skim,
         )
 
-    def _identify(self, document: Document) -> list[int]:
+    def _identify(self, document: Document, uncleaned: dict[int, str]) -> list[int]:
         if len(known := self._ids) > _REMEMBERED:
             known.clear()
         ids = [known.get(link.url, 0) for link in document.links]
@@ -92,5 +94,6 @@ class ResponseReader:
             if url == link.url:
                 known[url] = ids[position]
             else:
+                uncleaned[position] = link.url
                 document.links[position] = link._replace(url=url)
         return ids

@@ -63,7 +63,7 @@ class Recorder:
     ) -> None:
         self._state, self._store, self._hosts, self._frontier = state, store, hosts, frontier
         self._discovery, self._judge, self._examples = discovery, judge, examples
-        self._originals = Originals(store, discovery.params)
+        self._originals = Originals(store, discovery)
 
     def record(self, job: Job, response: Response, reading: Reading) -> Visit:
         """Store a candidate's outcome: first the WARC records, then the rows."""
@@ -77,9 +77,11 @@ class Recorder:
             return Visit(page, page.id, page.url, response.status, listing, Verdict())
         succeeded = 200 <= response.status < 300
         sound = succeeded and not reading.dud
-        original, keys = self._originals.find(page.id, page.url, reading) if sound else (None, [])
         verdict = self._verdict(job, response, document) if sound else Verdict()
-        fetch = self._describe(page.id, response, reading, verdict, original, *place)
+        fetch = self._describe(page.id, response, reading, verdict, *place)
+        original, keys = self._originals.find(page.url, fetch, reading) if sound else (None, [])
+        if original is not None:
+            fetch = fetch._replace(duplicate_of=original)
         seq = self._store.add_fetch(fetch, reading.packed_links)
         copies.file_under(self._store, keys, seq)
         self._settle(job, page, State.FETCHED, fetch=seq)
@@ -88,7 +90,7 @@ class Recorder:
         if not job.landed_again:
             self._store.totals.count_streak(fetch)
             if succeeded:
-                self._discovery.traps.observe(page.url, document, reading.fingerprint, barren)
+                self._discovery.traps.observe(page.url, document, reading.fingerprint, barren, page)
         assert job.candidate
         return Visit(job.candidate, page.id, page.url, response.status, document, verdict, barren)
 
@@ -177,7 +179,6 @@ class Recorder:
         response: Response,
         reading: Reading,
         verdict: Verdict,
-        original: int | None,
         *place: int | None,
     ) -> Fetch:
         document = reading.document
@@ -195,7 +196,7 @@ class Recorder:
             noindex=document.noindex,
             dud=reading.dud,
             skipped=response.skipped,
-            duplicate_of=original,
+            duplicate_of=None,
             relevance=float(verdict.relevance) if self._judge else None,
             relevant=bool(verdict.relevant),
             evidence=verdict.evidence,

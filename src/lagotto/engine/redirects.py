@@ -64,7 +64,7 @@ class Redirects:
         else:
             job.hops.append(response)
             job.request = _next_request(response, target)
-            if job.candidate is None or self._claim(job, self.discovery.params.clean(target)):
+            if job.candidate is None or self._claim(job, self._own_form(job, target)):
                 self.jobs.submit(job)
             return
         self.jobs.deliver(job, response)
@@ -81,6 +81,17 @@ class Redirects:
         host = self.hosts.get(host_of(target))
         full = self.hosts.refusal(host) if host.name != candidate.host else ""
         return full or discovery.refusal(discovery.params.clean(target), candidate.purpose)
+
+    def _own_form(self, job: Job, target: str) -> str:
+        """The target as it is recorded. A token stays if dropping it could make two pages one."""
+        params = self.discovery.params
+        bare, whole = params.clean(target), params.with_tokens(target)
+        assert job.candidate
+        sources = [candidate.url for candidate in (job.candidate, *job.claimed)]
+        if whole == bare or bare in sources:
+            return bare
+        passed_on = set(params.split(whole)[1]) & set(params.split(sources[-1])[1])
+        return whole if passed_on or self.store.url(self.store.id_of(bare)) else bare
 
     def _claim(self, job: Job, url: str) -> bool:
         """Make `url` the job's own. If another job has it, the job ends as a mere alias."""

@@ -1,20 +1,20 @@
 """Calendars: pages with a date in the URL that go on for ever and differ only in dates."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, field
 from datetime import date
 
 from lagotto.core.records import Document
+from lagotto.policy.figures import MONTHS, figures
 from lagotto.policy.novelty import Novelty, without_noise
 
 PATIENCE = 100
 """How many dated pages in a row may show nothing but another date."""
+EARNED, MOST_EARNED = 15, 1_500
+"""The further pages that each find earns its calendar, so that an archive may have gaps."""
 FIRST_YEAR, YEARS_AHEAD = 1900, 10
-_MONTHS = (
-    r"(?:jan(?:uary?)?|feb(?:ruary?)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
-    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
-)
-_YEAR, _SMALL = r"(?:19|20)\d\d", rf"(?:[0-3]?\d|w[0-5]?\d|{_MONTHS})"
+_YEAR, _SMALL = r"(?:19|20)\d\d", rf"(?:[0-3]?\d|w[0-5]?\d|{MONTHS})"
 _DATE = re.compile(
     rf"(?<![a-z\d])(?:{_YEAR}(?:(?:[/_.-]|%2f|&\w+=){_SMALL}){{1,2}}"
     rf"|(?:{_SMALL}(?:[/_.-]|%2f|&\w+=)){{1,2}}{_YEAR}"
@@ -26,10 +26,15 @@ _DATE = re.compile(
 )
 _DATE_HINT = re.compile(r"1\d\d\d|20\d\d|[cCkK]al|agenda|[yY]ear|[mM]onth|[wW]eek|[dD]a[yt]")
 _NAMES = re.compile(
-    rf"\b(?:{_MONTHS}|(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?)\b"
+    rf"\b(?:{MONTHS}|(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?)\b"
 )
 _NUMBER = re.compile(r"-?\d+(?:st|nd|rd|th)?")
-_ANY_YEAR = re.compile(rf"(?<!\d){_YEAR}")
+_ANY_YEAR = re.compile(rf"(?<!\d){_YEAR}(?!\d)|(?<!\d){_YEAR}[01]\d(?:[0-3]\d)?(?!\d)")
+_COMPACT_DATE = re.compile(r"(?<!\d)(\d{4})(0[1-9]|1[0-2])([0-3]\d)(?!\d)")
+_FAR = " far from the present"
+_SENTENCE = 40
+_FIRST_PAGES = 2
+"""The first month and the first day are new in any calendar."""
 _YEAR_IN_DATE = re.compile(r"(?<!\d)\d{4}(?=(?:[/_.-]|&\w+=)\d\d?(?!\d))|(?<=year=)\d{4}")
 
 
@@ -43,24 +48,85 @@ def without_month(url: str) -> str:
     return _NAMES.sub("1", url.lower()) if "20" in url or "19" in url else url
 
 
+def series_of(url: str, shape: str) -> str:
+    """Dates far from the present are a series of their own, which nothing nearer makes up for."""
+    return shape if _is_plausible(url.split("/", 3)[-1]) else shape + _FAR
+
+
 @dataclass(slots=True)
 class Calendar:
     """The dated pages under one prefix: its months, its days and whatever they list."""
 
     streaks: dict[str, int] = field(default_factory=dict)
-    """For each shape of URL, the pages fetched since the calendar last showed something new."""
+    """For each series, the pages fetched since the calendar last showed something new."""
     novelty: Novelty = field(default_factory=Novelty)
+    finds: int = 0
+    last: dict[str, tuple[Counter[str], set[str]]] = field(default_factory=dict)
+    """For each series, the latest page's data, and the numbers that its date explains."""
 
-    def is_spent(self, shape: str) -> bool:
-        return self.streaks.get(shape, 0) >= PATIENCE
+    @property
+    def patience(self) -> int:
+        return PATIENCE + min(EARNED * max(0, self.finds - _FIRST_PAGES), MOST_EARNED)
 
-    def observe(self, url: str, shape: str, document: Document) -> None:
+    def observe(self, url: str, series: str, document: Document) -> bool:
+        """Says whether the page showed something new."""
         path = url.split("/", 3)[-1]
-        # Far from the present, a new line or two is a counter or an advertisement.
-        if self.novelty.add(_undated_content(path, document)) > (0 if _is_plausible(path) else 2):
-            self.streaks = {known: n for known, n in self.streaks.items() if n >= PATIENCE}
-        elif len(self.streaks) < 100 or shape in self.streaks:
-            self.streaks[shape] = self.streaks.get(shape, 0) + 1
+        near = _near_numbers(path)
+        lines, targets = _undated_content(near, document)
+        labels = self.novelty.add(line for line in lines if len(line) < _SENTENCE)
+        more = self.novelty.add([*(line for line in lines if len(line) >= _SENTENCE), *targets])
+        if not _is_plausible(path):
+            # Far from the present, a new line or two is a counter or an advertisement.
+            is_new = labels + more > 2
+        elif more or (not labels and self._has_new_data(path, series, near, document)):
+            self.finds, is_new = self.finds + 1, True
+        else:
+            # One short line may be just a month's name in another language.
+            self.finds, is_new = self.finds + (labels > 1), labels > 0
+        if is_new:
+            self.refresh(series)
+        elif len(self.streaks) < 100 or series in self.streaks:
+            self.streaks[series] = self.streaks.get(series, 0) + 1
+        return is_new
+
+    def refresh(self, series: str) -> None:
+        """Something new has come, on a page of this series or behind one."""
+        self.streaks = {name: n for name, n in self.streaks.items() if is_far(name)}
+        self.streaks.pop(series, None)
+
+    def is_spent(self, series: str) -> bool:
+        return self.streaks.get(series, 0) >= (PATIENCE if is_far(series) else self.patience)
+
+    def _has_new_data(self, path: str, series: str, near: set[str], document: Document) -> bool:
+        """Whether the figures or pictures differ from the last page's by more than the date."""
+        if _is_future(path) or (len(self.last) >= 100 and series not in self.last):
+            return False
+        pictures = (link.url.partition("?")[0] for link in document.links if link.kind == "src")
+        data = Counter([*figures(document.text), *filter(has_date, pictures)])
+        # Links to other dates often show those dates.
+        dated = (link.url.split("/", 3)[-1] for link in document.links[:500] if has_date(link.url))
+        near = near | {number.lstrip("0") for number in re.findall(r"\d+", " ".join(dated))}
+        before, near_before = self.last.get(series, (data, near))
+        self.last[series] = data, near
+        changed = (data - before) + (before - data)
+        news = sorted(n for n in changed if (n.lstrip("0") or "0") not in near | near_before)
+        # With no year in the URL to bound it, only what was never seen can count.
+        return bool(news) and bool(_ANY_YEAR.search(path) or self.novelty.add([" ".join(news)]))
+
+
+def is_far(series: str) -> bool:
+    return series.endswith(_FAR)
+
+
+def is_recorded(url: str) -> bool:
+    """Whether the URL's date is one for which there can be records."""
+    path = url.split("/", 3)[-1]
+    return _is_plausible(path) and not _is_future(path)
+
+
+def _is_future(path: str) -> bool:
+    found = _ANY_YEAR.search(path)
+    return found is not None and int(found[0][:4]) > date.today().year + 1
 
 
 def _is_plausible(path: str) -> bool:
@@ -69,11 +135,17 @@ def _is_plausible(path: str) -> bool:
     return not years or any(FIRST_YEAR <= year <= last for year in years)
 
 
-def _undated_content(path: str, document: Document) -> set[str]:
-    """The lines and links of a page, with every date blanked out."""
+def _near_numbers(path: str) -> set[str]:
+    """The numbers of a URL's date, and their neighbours."""
     found = _DATE.search(path)
     own = re.findall(r"\d{1,18}", found[0] if found else path)
-    near = {str(abs(int(number) + step)) for number in own for step in (-1, 0, 1)}
+    if compact := _COMPACT_DATE.search(path):
+        own += compact.groups()
+    return {str(abs(int(number) + step)) for number in own for step in (-1, 0, 1)}
+
+
+def _undated_content(near: set[str], document: Document) -> tuple[set[str], set[str]]:
+    """The lines and the links of a page, with every date blanked out."""
 
     def blank(line: str) -> str:
         named, names = _NAMES.subn("#", line)
@@ -87,4 +159,4 @@ def _undated_content(path: str, document: Document) -> set[str]:
 
     lines = without_noise(f"{document.title}\n{document.text[:20_000]}".lower()).split("\n")
     targets = (link.url.split("/", 3)[-1].lower() for link in document.links[:500])
-    return set(map(blank, {*lines, *map(without_noise, targets)}))
+    return set(map(blank, set(lines))), set(map(blank, set(map(without_noise, targets))))

@@ -5,7 +5,10 @@ it touches. Each piece flips one bit of a sketch, and two sketches differ in abo
 the texts do in pieces ("odd sketches": Mitzenmacher, Pagh and Pham, WWW 2014). That measures a
 small difference exactly, where a similarity would let a large template drown it.
 
-Fingerprints are stored in crawl folders, so nothing here may change without a new format version.
+A few words may be a clock, or all that a product has of its own. So a near match only names a
+suspect, and `steady_key` decides.
+
+Fingerprints are stored in crawl folders, so they may not change without a new format version.
 """
 
 import re
@@ -15,6 +18,8 @@ from typing import NamedTuple
 from xxhash import xxh3_64_intdigest, xxh32_intdigest
 
 from lagotto.core.records import Document
+from lagotto.extract.noise import MASK, is_noise, steady
+from lagotto.policy.novelty import without_stamps
 
 MOST_DIFFERENT_PIECES = 8
 """About fifteen words replaced, or twice as many added."""
@@ -30,6 +35,8 @@ _COARSEST = 400
 _HEAD = struct.Struct("<QQB")
 _LONGEST_PIECE = 1_000
 _LONGEST = 200_000
+_DIGIT = re.compile(r"\d")
+_MASKS = re.compile(rf"{MASK}(?:\W*{MASK})*")
 
 
 class Fingerprint(NamedTuple):
@@ -88,6 +95,23 @@ def same_page(data_a: bytes, data_b: bytes) -> bool:
         return False
     different = int.from_bytes(data_a[_HEAD.size :]) ^ int.from_bytes(data_b[_HEAD.size :])
     return bool(different.bit_count() <= allowed)
+
+
+def same_text(data_a: bytes, data_b: bytes) -> bool:
+    """Whether two fingerprints are of the very same title and text."""
+    return bool(_HEAD.unpack_from(data_a)[0] == _HEAD.unpack_from(data_b)[0])
+
+
+def steady_key(document: Document, fetched: float) -> int:
+    """A key that pages share if they differ only in clocks, counters, tokens and adverts."""
+    lines = f"{document.title}\n{document.text}".split("\n")
+    masked = [
+        steady(line, fetched) if _DIGIT.search(line) else line
+        for line in lines
+        if not is_noise(line)
+    ]
+    text = _MASKS.sub("", without_stamps("\n".join(masked), MASK))
+    return _signed(xxh3_64_intdigest(" ".join(text.split()).encode(errors="replace"), 1))
 
 
 def canonical_of(url: str, document: Document) -> str:

@@ -8,12 +8,23 @@ from xxhash import xxh32_intdigest
 _NOISE = re.compile(
     r"\d\d?:\d\d:\d\d(?:[.,]\d+)?|\d+\.\d{3,}|\b(?=[a-f]*\d)[\da-f-]{16,}\b|\b\d{10,}"
 )
+_STAMP = re.compile(
+    r"(?<![\d:])\d\d?:\d\d:\d\d(?:[.,]\d+)?|\b1\d{9}(?:\d{3}){0,3}(?:\.\d+)?\b"
+    r"|(?<![\d.])\d+\.(?:\d{7,}|\d+ ?(?:ms|s|secs?|seconds?)\b)"
+)
+_MOST_STAMPS = 3
 _BITS = 1 << 17
 
 
 def without_noise(text: str) -> str:
     """Lower-case text without what changes on every request: clock times, timings and tokens."""
     return _NOISE.sub("", text)
+
+
+def without_stamps(text: str, mask: str = "") -> str:
+    """Text without its clock times and timings, unless it has so many that they are its content."""
+    masked, count = _STAMP.subn(mask, text)
+    return masked if count <= _MOST_STAMPS else text
 
 
 class Novelty:

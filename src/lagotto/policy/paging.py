@@ -4,11 +4,14 @@ import re
 from dataclasses import dataclass
 
 from lagotto.core.records import Document
+from lagotto.policy.figures import figures
 from lagotto.policy.novelty import without_noise
 
 PATIENCE = 100
 """How many pages in a row may be alike, and emptier than the list's earlier pages."""
 _PAGE_NUMBER = re.compile(r"[/?&_-](?:paged?|pg?|offset|start|seite)[=/_-]?(\d+)(?![^/&.])")
+_PAGER_NUMBERS = 5
+"""As in "rows 41 to 60". More figures than this are a table."""
 _DIGITS = re.compile(r"\d+")
 
 
@@ -32,7 +35,9 @@ class Paging:
         items = [link.url for link in document.links if not link.url.startswith(start)]
         content = 0
         if len(items) < self.fullest[0]:
-            content = hash((_DIGITS.sub("", without_noise(document.text[:20_000])), *items))
+            words = _DIGITS.sub("", without_noise(document.text[:20_000]))
+            data = figures(document.text)
+            content = hash((words, *items, *(data if len(data) > _PAGER_NUMBERS else ())))
         self.streak = self.streak + 1 if content and content == self.content else 0
         self.content = content
         _, second, first = sorted((*self.fullest, len(items)))

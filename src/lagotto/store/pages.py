@@ -110,9 +110,17 @@ def _nearest_threshold(folder: Folder, chosen: Selection, most: int | None) -> l
     return [seq for _, seq in islice(heapq.merge(*sides, key=lambda row: row[0]), most)]
 
 
+def filed_as(folder: Folder, params: Params, url: str) -> str:
+    """A normalised URL without the parameters that the crawl dropped from it."""
+    cleaned = params.clean(url)
+    if cleaned != url and folder.url(folder.id_of(whole := params.with_tokens(url))):
+        return whole
+    return cleaned
+
+
 def known_url(folder: Folder, typed: str) -> str:
     """A URL as the user typed it, in the form that the crawl knows it by."""
-    url = Params(folder.settings()).clean(parse_seed(typed))
+    url = filed_as(folder, Params(folder.settings()), parse_seed(typed))
     plain = url.replace("https:", "http:", 1)
     if "://" not in typed and not folder.url(folder.id_of(url)):
         return plain if folder.url(folder.id_of(plain)) else url
