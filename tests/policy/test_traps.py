@@ -13,6 +13,7 @@ from lagotto.core.records import Document, Link
 from lagotto.core.settings import Settings
 from lagotto.policy.duplicates import fingerprint
 from lagotto.policy.traps import Traps
+from tests.support.replayed import ORIGIN, crawl_replayed
 from tests.support.server import page
 
 REAL = [f"/real/{name}" for name in ("about", "team", "news", "shop", "contact")]
@@ -292,3 +293,32 @@ def test_logout_links_are_left_alone_behind_a_login(path, logout):
     assert bool(Traps(Settings(**login, not_trap=("*",))).refusal(url)) is logout
     assert not Traps(Settings(**login, not_trap=(f"*{path[:5]}*",))).refusal(url)
     assert not Traps(Settings()).refusal(url)
+
+
+def test_a_sample_with_something_new_lifts_a_cut(out):
+    """Every day is first linked from the day before, and the first 150 are empty."""
+    days = [f"/on/{date(2015, 1, 1) + timedelta(number)}" for number in range(400)]
+
+    def show(path):
+        if path not in days:
+            return page(days[0], text=path)
+        number = days.index(path)
+        following = days[1:] if number == 1 else days[1:2]
+        return page(*following, title=path, text=word(path) * (number > 150))
+
+    paths, crawl = crawl_replayed(show, out)
+    assert (cuts(crawl), len(paths)) == (set(), 401)
+    assert paths[1:] != days
+
+
+def test_only_noise_makes_a_near_duplicate_in_a_shared_template(out):
+    template = " ".join(word(number) for number in range(400))
+    prices = {"/a": 5, "/a-again": 5, "/b": 6, "/b-again": 6, "/c": 7}
+
+    def show(path):
+        stamp = f"<p>Made at 10:31:{len(path)}{prices.get(path, 0)}, visitor {len(path)}"
+        return f"<h1>Hat</h1><p>Price {prices[path]}<p>{template}{stamp}"
+
+    _, crawl = crawl_replayed(lambda path: show(path) if path in prices else page(*prices), out)
+    copies = {found.url: found.duplicate_of for found in crawl.pages() if found.duplicate_of}
+    assert copies == {f"{ORIGIN}/{name}-again": f"{ORIGIN}/{name}" for name in "ab"}

@@ -31,7 +31,8 @@ class Doubt(NamedTuple):
     bare: str
     parent: int
     depth: int
-    """Of the page that it is on."""
+    """Of the first page that it is on."""
+    links: int
 
 
 class Parameters:
@@ -72,9 +73,9 @@ class Parameters:
                 continue
             lost = [one for one in dropped if one not in keep]
             if any(one.token and one not in shared for one in lost):
-                if (whole := params.with_tokens(given)) in self._doubts or whole in self._trials:
-                    continue
-                self._doubts.put(whole, Doubt(kept, page.id, page.depth))
+                whole = params.with_tokens(given)
+                doubt = self._doubts.get(whole) or Doubt(kept, page.id, page.depth, 0)
+                self._doubts.put(whole, doubt._replace(links=doubt.links + 1))
             for name in {one.name for one in lost}:
                 self._store.totals.count_dropped(name, +1)
         if restored:
@@ -151,7 +152,7 @@ class Parameters:
         """Offer the frontier a doubtful link with its token. Says if it was taken."""
         doubt, totals = self._doubts.pop(url), self._store.totals
         for name in {one.name for one in self._discovery.params.split(url)[1]}:
-            totals.count_dropped(name, -1)
+            totals.count_dropped(name, -doubt.links)
         queued = totals.queued
         self._discovery.admit([Link(url)], doubt.parent, doubt.depth)
         return totals.queued > queued

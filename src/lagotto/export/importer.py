@@ -32,7 +32,7 @@ class Importer(Extension):
         assert self._progress
         for number, response in enumerate(responses, 1):
             if number > self._progress["done"]:
-                url = self.engine.discovery.params.clean(response.request.url)
+                url = self.engine.discovery.params.with_tokens(response.request.url)
                 if path_of(url) != "/robots.txt" and response.status not in (206, 304):
                     self._record(url, response)
                 self._progress["done"] = number
@@ -63,7 +63,7 @@ class Importer(Extension):
         if held:
             engine.recorder.uncount(candidate.host, held)
         target = is_redirect(response) and target_of(response)
-        if target and (target := engine.discovery.params.clean(target)) != url:
+        if target and (target := engine.discovery.params.with_tokens(target)) != url:
             self._store.warc.append(records.exchange(response))
             engine.frontier.settle(candidate, State.REDIRECTED, redirect=self._store.id_of(target))
             engine.discovery.announce([Link(target)], candidate.parent, max(0, candidate.depth - 1))

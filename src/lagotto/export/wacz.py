@@ -20,6 +20,7 @@ from lagotto.policy.params import Params
 from lagotto.store import records
 from lagotto.store.folder import Folder
 from lagotto.store.page import Page
+from lagotto.store.pages import filed_as
 from lagotto.store.schema import warc_path
 from lagotto.store.warc import short_files
 
@@ -94,13 +95,13 @@ def _stored_records(folder: Folder) -> Iterator[tuple[Any, IO[bytes], int]]:
 def _archive(folder: Folder, scratch: sqlite3.Connection) -> Iterator[bytes]:
     """Every version of the chosen pages, and the redirects that lead to them."""
     settings = folder.settings()
-    clean = Params(settings).clean
+    params = Params(settings)
     yield (info := records.warcinfo(_ARCHIVE))
     written = len(info)
     for record, file, length in _stored_records(folder):
         if not (url := record.rec_headers.get_header("WARC-Target-URI")):
             continue
-        page = folder.resolve(folder.id_of(clean(url)))
+        page = folder.resolve(folder.id_of(filed_as(folder, params, url)))
         if not scratch.execute("SELECT 1 FROM chosen WHERE id = ?", (page,)).fetchone():
             continue
         payload = page, record.rec_headers["WARC-Payload-Digest"]

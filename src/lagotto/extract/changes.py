@@ -1,8 +1,8 @@
 """What counts as a change to a page, and how to show one."""
 
-import difflib
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -10,6 +10,7 @@ from lagotto.core.records import Headers
 from lagotto.core.settings import Settings
 from lagotto.core.textfiles import decode_text
 from lagotto.core.urls import host_of, normalise
+from lagotto.extract.alignment import Edit, edits
 from lagotto.extract.compression import decode_content
 from lagotto.extract.noise import is_noise, steady
 from lagotto.extract.readers import html_of, read
@@ -32,7 +33,9 @@ _DECLARED_ADVERTS = "a[rel~=sponsored], [data-ad], [data-ad-slot], [aria-label=a
 _ADVERT_LABELS = ("advertisement", "advert", "sponsored", "anzeige", "publicité")
 _LONGEST_ADVERT, _LONGEST_BANNER, _LONGEST_TICKER = 600, 200, 80
 _UTF8 = [("Content-Type", "text/html; charset=utf-8")]
-_MOST_COMPARED = 5_000
+_MOST_MINOR_NODES = 500
+_MOST_MASKED = 1_000_000
+"""Characters. A larger diff may show a line in which only a clock has changed."""
 _CONTEXT = 1
 
 
@@ -70,19 +73,48 @@ def differences(
     old: Sequence[str], new: Sequence[str], old_time: float, new_time: float
 ) -> list[str]:
     """The real changes as the lines of a unified diff. The times are those of the fetches."""
-    before = [steady(line, old_time, new_time) for line in old]
-    after = [steady(line, old_time, new_time) for line in new]
-    # The matcher is quadratic at worst. Past a size, it may pass over lines that recur often.
-    matcher = difflib.SequenceMatcher(None, before, after, len(after) > _MOST_COMPARED)
+    if not really_differ(old, new, old_time, new_time):
+        return []
     lines = []
-    for hunk in matcher.get_grouped_opcodes(_CONTEXT):
-        (_, a, _, b, _), (_, _, a_end, _, b_end) = hunk[0], hunk[-1]
+    for hunk in _hunks(_real_edits(old, new, old_time, new_time)):
+        lead = min(_CONTEXT, hunk[0].a)
+        trail = min(_CONTEXT, len(old) - hunk[-1].a_end)
+        a, b = hunk[0].a - lead, hunk[0].b - lead
+        a_end, b_end = hunk[-1].a_end + trail, hunk[-1].b_end + trail
         lines.append(f"@@ -{a + 1},{a_end - a} +{b + 1},{b_end - b} @@")
-        for action, a, a_end, b, b_end in hunk:
-            if action != "equal":
-                lines += [f"-{line}" for line in old[a:a_end]]
-            lines += [f"{' ' if action == 'equal' else '+'}{line}" for line in new[b:b_end]]
+        for edit in hunk:
+            lines += [f" {line}" for line in new[b : edit.b]]
+            lines += [f"-{line}" for line in old[edit.a : edit.a_end]]
+            lines += [f"+{line}" for line in new[edit.b : edit.b_end]]
+            b = edit.b_end
+        lines += [f" {line}" for line in new[b:b_end]]
     return lines
+
+
+def _real_edits(old: Sequence[str], new: Sequence[str], *times: float) -> list[Edit]:
+    """Masking is slow, so of a large page only the lines that differ are masked, up to a limit."""
+    is_small = sum(map(len, (*old, *new))) <= _MOST_MASKED
+    found, left = [], _MOST_MASKED
+    for edit in [Edit(0, len(old), 0, len(new))] if is_small else edits(old, new):
+        a, a_end, b, b_end = edit
+        versions = old[a:a_end], new[b:b_end]
+        if (size := sum(len(line) for lines in versions for line in lines)) > left:
+            found.append(edit)
+            continue
+        left -= size
+        before, after = ([steady(line, *times) for line in lines] for lines in versions)
+        found += [Edit(a + e.a, a + e.a_end, b + e.b, b + e.b_end) for e in edits(before, after)]
+    return found
+
+
+def _hunks(found: list[Edit]) -> list[list[Edit]]:
+    """Edits whose context would touch are shown together."""
+    hunks: list[list[Edit]] = []
+    for edit in found:
+        if not hunks or edit.a - hunks[-1][-1].a_end > 2 * _CONTEXT:
+            hunks.append([])
+        hunks[-1].append(edit)
+    return hunks
 
 
 def really_differ(old: Sequence[str], new: Sequence[str], old_time: float, new_time: float) -> bool:
@@ -111,16 +143,25 @@ def _empty(nodes: list[LexborNode]) -> None:
 
 def _is_restless(node: LexborNode) -> bool:
     """Whether an element is named as an advert, a clock or a counter, and is as short as one."""
-    names = f"{node.attributes.get('class') or ''} {node.id or ''}"
-    longest = 0
-    for name in re.sub(r"(?<=[a-z])(?=[A-Z])", "-", names).lower().split():
-        if _ADVERT.search(name) and not _NOT_ADVERT.search(name):
-            longest = _LONGEST_ADVERT
-        elif _BANNER.search(name) and not node.css_first("[class*=price]"):
-            longest = max(longest, _LONGEST_BANNER)
-        elif _TICKER.search(name) and not _OFFER.search(node.text()):
-            longest = longest or _LONGEST_TICKER
-    return bool(longest) and _is_minor(node, longest)
+    is_advert, is_banner, is_ticker = _named_as(
+        f"{node.attributes.get('class') or ''} {node.id or ''}"
+    )
+    if is_advert:
+        return _is_minor(node, _LONGEST_ADVERT)
+    if is_banner and _is_minor(node, _LONGEST_BANNER) and not node.css_first("[class*=price]"):
+        return True
+    return is_ticker and _is_minor(node, _LONGEST_TICKER) and not _OFFER.search(node.text())
+
+
+@lru_cache(maxsize=1024)
+def _named_as(names: str) -> tuple[bool, bool, bool]:
+    """Whether an element's classes and id name an advert, a banner and a ticker."""
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])", "-", names).lower().split()
+    return (
+        any(_ADVERT.search(word) and not _NOT_ADVERT.search(word) for word in words),
+        any(map(_BANNER.search, words)),
+        any(map(_TICKER.search, words)),
+    )
 
 
 def _looks_like_advert(node: LexborNode, url: str) -> bool:
@@ -128,8 +169,8 @@ def _looks_like_advert(node: LexborNode, url: str) -> bool:
     first = next(node.iter(), None)
     if first and first.child and first.child.next is None:
         label = (first.child.text_content or "").strip().lower()
-        if label in _ADVERT_LABELS and not node.css_first("h2, article, [class*=price]"):
-            return _is_minor(node, _LONGEST_BANNER)
+        if label in _ADVERT_LABELS and _is_minor(node, _LONGEST_BANNER):
+            return not node.css_first("h2, article, [class*=price]")
     if node.tag != "aside" or not _is_minor(node, _LONGEST_ADVERT):
         return False
     away = [
@@ -141,7 +182,12 @@ def _looks_like_advert(node: LexborNode, url: str) -> bool:
 
 
 def _is_minor(node: LexborNode, longest: int) -> bool:
-    if node.tag in ("main", "article") or node.css_first("h1, main"):
+    """This stops early, or nested elements would each cost a reading of all that they hold."""
+    if node.tag == "article":
         return False
-    scripts = sum(len(script.text(strip=True)) for script in node.css("script, style"))
-    return len(node.text(strip=True)) - scripts <= longest
+    for count, inner in enumerate(node.traverse(include_text=True)):
+        if inner.is_text_node and inner.parent and inner.parent.tag not in ("script", "style"):
+            longest -= len((inner.text_content or "").strip())
+        if longest < 0 or count > _MOST_MINOR_NODES or inner.tag in ("h1", "main"):
+            return False
+    return True

@@ -71,6 +71,8 @@ _ADVERT = re.compile(
     r"(?: #?\d+)?(?:\]|:| [-–—·|] |$)|sponsored by |advertisement (?-i:[A-Z])",
     re.IGNORECASE,
 )
+_MAY_BE_NOISY = re.compile(r"\d|=|ago\b|just now|(?<![\w+/-])[\w+/-]{16}", re.IGNORECASE)
+"""A quick test that any line with noise passes."""
 _HALF_DAY = 43_200
 
 
@@ -81,7 +83,7 @@ def is_noise(line: str) -> bool:
 
 def steady(line: str, *fetched: float) -> str:
     """A line with its timestamps, counters and tokens masked. It was `fetched` at such times."""
-    if len(line) > _LONGEST_LINE:
+    if len(line) > _LONGEST_LINE or not _MAY_BE_NOISY.search(line):
         return line
 
     def mask_if_present(moment: re.Match[str]) -> str:
