@@ -31,6 +31,11 @@ def test_a_row_with_words_for_a_url_is_named(caplog):
     assert "skipped 1 row with no URL, the first on line 3" in caplog.text
 
 
+def test_a_semicolon_in_the_first_row_does_not_change_the_delimiter():
+    table = "name,site\nA &amp; Co,a.org\nB,b.org\n"
+    assert parse_seed_list(table, "s.csv") == ["https://a.org/", "https://b.org/"]
+
+
 def test_the_heading_tells_addresses_from_versions():
     assert parse_seed_list("version,ip\n1.2.3.4,10.0.0.7\n", "s.csv") == ["http://10.0.0.7/"]
 

@@ -146,7 +146,8 @@ def _lines(text: str, name: str) -> Iterator[_Line]:
         bare = line.strip(_PADDING)
         if not bare.strip(",;|\t\"' ") or bare.startswith("#"):
             continue
-        if not begun:
+        # Once a heading's delimiter has uncovered a seed, other punctuation is only a cell's text.
+        if not begun and not (delimiter and any(_split(number, bare, delimiter, name).likeness)):
             delimiter = _delimiter(bare, delimiter)
         # A title's comma is no proof of a table, so each line under it must show its own cells.
         plain = titled and not _CELL_EDGE.search(bare)
