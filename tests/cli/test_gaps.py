@@ -75,3 +75,13 @@ def test_errors_that_are_too_old_to_look_at_are_not_hidden(serve, out, monkeypat
     crawl = lagotto.crawl(site.url, out, **QUICK)
     monkeypatch.setattr(gaps, "_MOST_ROWS", 2)
     assert [(gap.kind, gap.count) for gap in crawl.status().left] == [("failed", 1)]
+
+
+def test_the_command_for_dropped_parameters_keeps_them_and_the_earlier_ones(serve, out):
+    site = serve({"/": page("/a?utm_id=1", "/a?gclid=2"), "*": lambda hit: hit.path})
+    crawl = lagotto.crawl(site.url, out, keep_param="gclid", **QUICK)
+    (gap,) = crawl.status().left
+    assert (gap.kind, gap.causes) == ("parameters", {"utm_id": 1})
+    assert gap.command.endswith("--keep-param gclid,utm_id")
+    obey(gap)
+    assert "/a?utm_id=1" in paths_of(crawl) and not crawl.status().left
