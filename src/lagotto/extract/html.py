@@ -62,11 +62,15 @@ def read_html(
     detail: bool,
     skim: bool,
     model: Selectors | None = None,
+    only_model: bool = False,
 ) -> Document:
     html, encoding, problem = prepare(body, charset, kind)
-    page = _Page(url, LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS), directives)
+    tree = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
+    page = _Page(url, tree, directives, only_model)
     resolver = page.resolver(encoding)
     modelled = page.model(resolver, model) if model else Document()
+    if only_model:
+        return replace(modelled, content_type=kind, title=page.title())
     page.drop_scripts()
     if detail or not skim or len(html) < 2 * SKIMMED_FROM:
         page.mark()
@@ -89,7 +93,10 @@ def read_html(
 
 
 class _Page:
-    def __init__(self, url: str, tree: LexborHTMLParser, directives: Directives) -> None:
+    def __init__(
+        self, url: str, tree: LexborHTMLParser, directives: Directives, only_model: bool
+    ) -> None:
+        self._only_model = only_model
         self._url, self._tree, self._directives = url, tree, directives
         self._anchors: list[LexborNode] = []
         self.elements: dict[str, list[LexborNode]] = {}
@@ -115,7 +122,9 @@ class _Page:
             node.decompose(recursive=False)
 
     def _sort_elements(self, root: LexborNode | None) -> None:
-        nodes = root.traverse() if root else ()
+        if root is None:
+            return
+        nodes = root.css("title, base, noframes") if self._only_model else root.traverse()
         for node in [node for node in nodes if node.tag_id in _WANTED]:
             if node.tag_id in _ANCHORS:
                 self._anchors.append(node)

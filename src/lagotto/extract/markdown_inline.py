@@ -21,8 +21,7 @@ _TEXT, _MARKUP, _LABEL = "t", "m", "l"
 _EMPHASIS = {Style.BOLD: "**", Style.ITALIC: "*", Style.BOLD | Style.ITALIC: "***"}
 _LAYERS = (Style.STRUCK, Style.BOLD | Style.ITALIC, Style.RAISED | Style.LOWERED)
 _WHOLE = Style.CODE | Style.FORMULA | Style.IMAGE
-_SPACES = re.compile(r"[\s\0]+")
-_SUSPECT = re.compile(r"[\\`*_~\[\]<&#]|^[-+=>|:\d]", re.M).search
+_SUSPECT = re.compile(r"[\\`*_~\[\]<&#|]|^[-+=>:\d]|!$").search
 _BLOCK_START = re.compile(
     r"""^(?:\d{1,9}(?=[.)](?:[ ]|$))
     |(?=\#{1,6}(?:[ ]|$)|>|[-+*](?:[ ]|$)|```|~~~|<[A-Za-z/!?]|\[(?:[^\]]|\\\])*\]:
@@ -32,7 +31,9 @@ _BLOCK_START = re.compile(
 )
 _HEADING_END = re.compile(r"(?:^|(?<= ))#+$")
 _HAZARD = re.compile(
-    r"\\(?=[!-/:-@\[-`{-~])|<(?=[A-Za-z/!?]|[^\s<>@]{1,64}@)|&(?=(#?\w{1,32};))|!(?=\[)|(?<=\])\("
+    r"\\(?=[!-/:-@\[-`{-~])"
+    r"|<(?=[/!?]|[A-Za-z][\w+.-]{0,99}+[\s/>:\w]|[^\s<>@]{1,99}@)"
+    r"|&(?=(#?\w{1,32};))|!(?=\[)|(?<=\])\("
 )
 _RUN = re.compile(r"\*+|_+|~+|`+")
 _UNSAFE_IN_URL = re.compile(r"[\s\0-\x1f<>\\`|\x7f]")
@@ -45,14 +46,20 @@ def inert_tex(tex: str) -> str:
 
 
 def inline(spans: Sequence[Span], setting: Setting) -> str:
+    if len(spans) == 1 and not spans[0].style and not spans[0].url:
+        text = " ".join(spans[0].text.replace("\0", " ").split())
+        return _escaped(text, _TEXT * len(text), setting) if _SUSPECT(text) else text
     line = _Line("  \n" if setting == "paragraph" else "<br>" if setting == "cell" else " ")
     for url, run in groupby(spans, lambda span: span[2]):
         line.link(url, list(run))
     text, roles = line.finish()
-    if _SUSPECT(text):
-        places = sorted({n for n in _hazards(text, roles, setting) if roles[n] != _MARKUP})
-        cuts = zip([0, *places], [*places, len(text)], strict=True)
-        text = "\\".join(text[start:end] for start, end in cuts)
+    return _escaped(text, roles, setting) if line.is_suspect else text
+
+
+def _escaped(text: str, roles: str, setting: Setting) -> str:
+    places = sorted({n for n in _hazards(text, roles, setting) if roles[n] != _MARKUP})
+    cuts = zip([0, *places], [*places, len(text)], strict=True)
+    text = "\\".join(text[start:end] for start, end in cuts)
     return text.replace("|", r"\|") if setting == "cell" else text
 
 
@@ -63,6 +70,8 @@ class _Line:
         self._line_break = line_break
         self._pieces: list[str] = []
         self._roles: list[str] = []
+        self.is_suspect = False
+        """False while no piece could need a backslash."""
         self._gap = ""
         self._role = _TEXT
         self._unopened: list[str] = []
@@ -80,7 +89,15 @@ class _Line:
         self._role = _TEXT
 
     def _styled(self, spans: list[Span], layer: int) -> None:
-        if layer == len(_LAYERS) or not any(span[1] & ~_WHOLE for span in spans):
+        styles = 0
+        for span in spans:
+            styles |= span[1]
+        if not styles:
+            self._words("".join([span[0] for span in spans]).replace("\0", " "), 0)
+            return
+        while layer < len(_LAYERS) and not styles & _LAYERS[layer]:
+            layer += 1
+        if layer == len(_LAYERS):
             self._leaves(spans)
             return
         for style, group in groupby(spans, lambda span: span[1] & _LAYERS[layer]):
@@ -99,22 +116,22 @@ class _Line:
             elif style & Style.IMAGE:
                 for span in run:
                     self._write("![", _MARKUP)
-                    self._write(_SPACES.sub(" ", span.text).strip(), _LABEL)
+                    self._write(" ".join(span.text.split()), _LABEL)
                     self._write(f"]({_destination(span.source)})", _MARKUP)
             else:
-                self._words(_SPACES.sub(" ", "".join([span[0] for span in run])), style)
+                self._words("".join([span[0] for span in run]).replace("\0", " "), style)
 
     def _words(self, text: str, style: int) -> None:
-        if text.startswith(" "):
+        if text[:1].isspace():
             self._gap = self._gap or " "
-        if core := text.strip(" "):
+        if core := " ".join(text.split()):
             if style & Style.FORMULA:
                 self._write(f"${inert_tex(core)}$", _MARKUP)
             elif style & Style.CODE:
                 self._write(_code_span(core), _MARKUP)
             else:
                 self._write(core, self._role)
-            if text.endswith(" "):
+            if text[-1].isspace():
                 self._gap = " "
 
     def _write(self, piece: str, role: str) -> None:
@@ -128,6 +145,8 @@ class _Line:
             pieces.append(mark)
             roles.append(_MARKUP)
         self._unopened.clear()
+        if (role != _MARKUP and _SUSPECT(piece)) or "|" in piece:
+            self.is_suspect = True
         pieces.append(piece)
         roles.append(role)
 
@@ -142,7 +161,7 @@ class _Line:
         self._roles.append(_MARKUP)
 
     def finish(self) -> tuple[str, str]:
-        """The line, and the role of each of its characters."""
+        """The line, and the role of each of its characters if it is suspect."""
         pieces = self._pieces
         for opening, closing in self._pairs:
             before, after = self._beside(opening, -1), self._beside(closing, 1)
@@ -151,6 +170,8 @@ class _Line:
             if not (opens and closes) or pieces[opening][0] in (before, after):
                 is_struck = pieces[opening] == "~~"
                 pieces[opening], pieces[closing] = ("<del>", "</del>") if is_struck else ("", "")
+        if not self.is_suspect and "``" not in (text := "".join(pieces)):
+            return text, ""
         last = -1
         for number, piece in enumerate(pieces):
             if piece:

@@ -41,6 +41,7 @@ def read(
     limit: int = DEFAULT_LIMIT,
     token: str = TOKEN,
     model: Selectors | None = None,
+    only_model: bool = False,
 ) -> Document:
     """Read a body as it was sent. This never raises: a fault becomes the document's `problem`.
 
@@ -48,6 +49,7 @@ def read(
     `token` is our name in robots tags. `skim` is for callers that only fingerprint the text:
     a long page then keeps the white space of its source, which saves a third of the time.
     With `model`, the document gets its blocks, kind and items, as the page alone shows them.
+    `only_model` then leaves out an HTML page's text and links, which saves a fifth of the time.
     """
     directives = Directives(url, token)
     stated, charset, (body, problem) = _unpack(headers, body, limit)
@@ -59,7 +61,9 @@ def read(
         if is_listing(body):
             document = read_listing(url, body, charset, kind if is_xml(kind) else XML)
         elif kind in (HTML, XHTML):
-            document = read_html(url, kind, body, charset, directives, detail, skim, model)
+            document = read_html(
+                url, kind, body, charset, directives, detail, skim, model, only_model
+            )
         else:
             document = _read_other(url, kind, body, charset, detail)
         if model and document.content_type not in (HTML, XHTML):

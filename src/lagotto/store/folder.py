@@ -286,7 +286,12 @@ class Folder:
         return [], b""
 
     def document(
-        self, url: str, fetch: Fetch, detail: bool = False, model: bool = False
+        self,
+        url: str,
+        fetch: Fetch,
+        detail: bool = False,
+        model: bool = False,
+        only_model: bool = False,
     ) -> Document:
         """Read a stored version again, with no fetching. `store.model` adds the site's template."""
         if fetch.warc is None or fetch.skipped:
@@ -298,5 +303,12 @@ class Folder:
             return Document(fetch.content_type)
         selectors = Selectors.of(settings) if model else None
         return read(
-            url, headers, body, detail=detail, limit=limit, token=settings.token, model=selectors
+            url,
+            headers,
+            body,
+            detail=detail,
+            limit=limit,
+            token=settings.token,
+            model=selectors,
+            only_model=only_model,
         )

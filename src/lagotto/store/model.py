@@ -20,7 +20,7 @@ from lagotto.store.folder import Folder, StoredPage
 
 SAMPLE = 60
 """How many of a site's pages its template is learned from."""
-_EDITION = 1
+_EDITION = 2
 """Goes up when a template that is cached no longer means what it did."""
 _GROWTH = 1.5
 """A template is learned again once its site has this many times the pages."""
@@ -35,14 +35,16 @@ _known: WeakKeyDictionary[Folder, _Known] = WeakKeyDictionary()
 _lock = Lock()
 
 
-def model_of(folder: Folder, page: StoredPage, detail: bool = False) -> Document:
+def model_of(
+    folder: Folder, page: StoredPage, detail: bool = False, only_model: bool = False
+) -> Document:
     """A stored page with its blocks, kind and items, and its site's template applied.
 
-    The title is without the site's name. `detail` is as for `read`.
+    The title is without the site's name. `detail` and `only_model` are as for `read`.
     """
     if page.fetch.content_type.startswith(("audio/", "video/", "image/")):
         return Document(page.fetch.content_type, kind="other")
-    document = folder.document(page.url, page.fetch, detail, model=True)
+    document = folder.document(page.url, page.fetch, detail, model=True, only_model=only_model)
     if document.content_type not in (HTML, XHTML):
         return document
     return template_of(folder, page).apply(document)
@@ -79,7 +81,7 @@ def _load(folder: Folder, origin: str, url_id: int) -> Template:
     template = Template()
     for page in folder.select("fetches.seq IN (SELECT value FROM json_each(?))", [str(seqs)]):
         with suppress(FolderError):
-            template.learn(folder.document(page.url, page.fetch, model=True))
+            template.learn(folder.document(page.url, page.fetch, model=True, only_model=True))
     # The cache only saves time, so a disk that refuses it stops nothing.
     with suppress(OSError):
         file.parent.mkdir(parents=True, exist_ok=True)

@@ -57,7 +57,8 @@ class Page:
 
     @cached_property
     def _model(self) -> Document:
-        return model_of(self._folder, self._stored)
+        """Without `text` and `links`, which `_document` has."""
+        return model_of(self._folder, self._stored, only_model=True)
 
     @cached_property
     def _html(self) -> tuple[Headers, str]:

@@ -17,6 +17,9 @@ _NEXT = re.compile(
     r"(?: (?:page|posts?|entries|articles|results|seite))?\W*|[›»→>]",
     re.I,
 )
+_READ_ON = re.compile(
+    r"(?:read|learn|view|see) (?:more|on|details)|continue reading|weiterlesen", re.I
+)
 _PAGE_NUMBER = re.compile(r"(?:[/?&_-](?:page|paged|p|pg)[/=-]?|/)(\d{1,4})(?:/|\.html?)?(?=$|&)")
 
 
@@ -40,7 +43,9 @@ def _lines(block: Block) -> Iterator[Sequence[Span]]:
         yield block.spans
 
 
-def series_of(url: str, blocks: Sequence[Block], among: Sequence[int]) -> list[list[Entry]]:
+def series_of(
+    url: str, blocks: Sequence[Block], among: Sequence[int], chances: Sequence[float]
+) -> list[list[Entry]]:
     """The runs of links that stand in one place, the likeliest to be a list's titles first."""
     by_place: dict[str, list[Entry]] = defaultdict(list)
     for number in among:
@@ -53,8 +58,28 @@ def series_of(url: str, blocks: Sequence[Block], among: Sequence[int]) -> list[l
             target, title = max(links, key=lambda link: len(link[1]))
             if title and (text.startswith(title) or 4 * len(title) > len(text)):
                 rest = text.replace(title, "", 1).strip(" -–—:|·,")
-                by_place[block.place].append(Entry(number, target, title, rest))
-    return sorted(by_place.values(), key=lambda series: -_weight(series, blocks))
+                entry = Entry(number, target, title, rest)
+                if _READ_ON.match(title):
+                    entry = _under_heading(entry, blocks)
+                by_place[blocks[entry.block].place].append(entry)
+    return sorted(
+        by_place.values(),
+        key=lambda series: -_weight(series, blocks) * (0.1 + _mean(series, chances)),
+    )
+
+
+def _under_heading(entry: Entry, blocks: Sequence[Block]) -> Entry:
+    """A link such as "Read more" is the link of the heading above it, if that has none."""
+    for number in range(entry.block - 1, max(entry.block - 6, -1), -1):
+        if blocks[number].level > 1 and not any(span.url for span in blocks[number].spans):
+            return Entry(number, entry.url, blocks[number].text, "")
+        if blocks[number].level:
+            break
+    return entry
+
+
+def _mean(series: list[Entry], chances: Sequence[float]) -> float:
+    return sum(chances[entry.block] for entry in series) / len(series)
 
 
 def _weight(series: list[Entry], blocks: Sequence[Block]) -> float:
@@ -91,12 +116,13 @@ def extents(series: list[Entry], outline: Outline) -> list[range]:
     return [own[entry.block] for entry in series]
 
 
-def items_of(found: list[list[Entry]], outline: Outline) -> list[Item]:
+def items_of(found: list[list[Entry]], outline: Outline, chances: Sequence[float]) -> list[Item]:
     """The first series, and those others that are like it and lie outside its items."""
     blocks, items, taken = outline.blocks, dict[str, Item](), set[int]()
     for series in found[:20]:
         first, model = blocks[series[0].block], blocks[found[0][0].block]
         is_alike = bool(first.level) if model.level else first.kind == model.kind == "list"
+        is_alike = is_alike and _mean(series, chances) > _mean(found[0], chances) / 2
         free = [entry for entry in series if entry.block not in taken]
         if series is not found[0] and not (is_alike and len(free) == len(series)):
             continue

@@ -8,11 +8,12 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from lagotto.core.records import Block, Document, Link
 from lagotto.core.settings import Settings
 from lagotto.extract.links import Resolver
-from lagotto.extract.model.content import judge
 from lagotto.extract.model.items import next_page_of
 from lagotto.extract.model.plain import blocks_from_markdown, blocks_from_text
 from lagotto.extract.model.spans import links_in, spans_of
 from lagotto.extract.model.walk import outline_of
+
+_COMPARED = 40
 
 
 class Selectors(NamedTuple):
@@ -35,8 +36,11 @@ def model_html(
     selectors: Selectors,
 ) -> Document:
     """A document that has only the model's fields."""
+    # NumPy takes a tenth of a second to load, which a crawl with nothing to find is spared.
+    from lagotto.extract.model.content import judge
+
     selected, dropped = (tree.css(selector) if selector else [] for selector in selectors)
-    outline = outline_of(body, resolver, selected, dropped)
+    outline = outline_of(body, resolver, selected, dropped, skim=not selected)
     content, kind, items = judge(url, title, outline)
     if outline.selected:
         content = [False] * len(content)
@@ -76,7 +80,7 @@ def with_content(blocks: list[Block], content: list[bool]) -> list[Block]:
 
 
 def place_links(links: list[Link], blocks: list[Block]) -> list[Link]:
-    """Tell each link whether it stands in furniture. One that is in both counts as content."""
+    """Tell each link whether it stands in furniture."""
     if not links:
         return links
     anchors: dict[str, set[str]] = {}
@@ -84,16 +88,17 @@ def place_links(links: list[Link], blocks: list[Block]) -> list[Link]:
         if block.content:
             spans = spans_of(block)
             for url, text in links_in(spans):
-                anchors.setdefault(url, set()).add(text)
+                anchors.setdefault(url, set()).add(text.replace(" ", "")[:_COMPARED])
             for span in spans:
                 if span.source:
                     anchors.setdefault(span.source, set())
-    in_furniture = {
-        link
-        for block in blocks
-        if not block.content
-        for link in links_in(spans_of(block))
-        if link[0] in anchors and link[1] not in anchors[link[0]]
-    }
-    flags = (link.url not in anchors or link[:2] in in_furniture for link in links)
+    flags = (not _is_among(link, anchors.get(link.url)) for link in links)
     return [tuple.__new__(Link, (*link[:7], flag)) for link, flag in zip(links, flags, strict=True)]
+
+
+def _is_among(link: Link, anchors: set[str] | None) -> bool:
+    """A link with no text of its own, such as an image's, goes by its URL alone."""
+    if anchors is None:
+        return False
+    start = link.anchor.replace(" ", "")[:_COMPARED]
+    return not start or not anchors or any(a in start or start in a for a in anchors)

@@ -18,8 +18,12 @@ def is_exponent(text: str) -> bool:
 
 def plain_text(spans: Sequence[Span]) -> str:
     """With single spaces, and a line for each line break. An exponent follows a caret."""
-    if not any(span[1] & _NOT_AS_WRITTEN for span in spans):
-        return " ".join("".join([span[0] for span in spans]).split())
+    whole, styles = "", 0
+    for text, style, _, _ in spans:
+        whole += text
+        styles |= style
+    if not styles & _NOT_AS_WRITTEN:
+        return " ".join(whole.split())
     lines = [""]
     for style, run in groupby(spans, lambda span: span.style & _NOT_AS_WRITTEN):
         text = "".join([span.text for span in run])

@@ -2,13 +2,16 @@
 
 import re
 from collections import Counter, OrderedDict
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import groupby
 from typing import Any
 from zlib import crc32
 
 from lagotto.core.records import Block, Document
 from lagotto.core.urls import origin_of
 from lagotto.extract.model.page import place_links, with_content
+from lagotto.extract.model.spans import links_in, spans_of
 
 MIN_PAGES = 3
 """On fewer pages than this, a repeat may be chance."""
@@ -17,6 +20,13 @@ MAX_PAGES = 300
 _MAX_KEYS = 20_000
 _REPEATED = 0.4
 """The share of the pages with a place on which a text must stand there."""
+_WIDESPREAD, _AMID_CONTENT = 0.08, 0.25
+"""The share of all pages that makes a text furniture: around content, and amid it."""
+_MOST, _EVERYWHERE = 0.5, 0.9
+_VOTERS, _AGREED = 5, 0.75
+_LONGEST_LABEL, _LONGEST_BAR = 60, 250
+_LANDMARK = re.compile(r" (?:nav|footer|form|dialog)\b")
+_VERSION = re.compile(r"\d+(?:\.\d+)+")
 _TITLE_PARTS = re.compile(r"(\s+(?:[-–—|·•»«/]|::)\s+|:\s+)")
 
 
@@ -24,9 +34,38 @@ def _hash(text: str) -> int:
     return crc32(text.encode(errors="replace"))
 
 
-def _key(block: Block) -> int:
-    what = block.text[:300] or "".join(span.source for span in block.spans)
-    return _hash(f"{block.place}\n{what}")
+def _keys(block: Block) -> list[int]:
+    """Of its text, and then of its links if it is a bar, like "Previous" and "Next" with titles."""
+    texts = [block.text[:300] or "".join(span.source for span in block.spans)]
+    if len(block.text) < _LONGEST_BAR and len(block.rows) < 4 and len(block.spans) != 1:
+        labels = [f"\n{text}" for _, text in links_in(spans_of(block)) if text]
+        texts += labels if len(labels) > 1 else []
+    return [_hash(f"{block.place}\n{text}") for text in texts]
+
+
+def _outwards(place: str) -> Iterator[str]:
+    """A place, and then the places of the elements around it."""
+    while place:
+        yield place
+        place = place.rpartition(" ")[0]
+
+
+def _is_links(blocks: list[Block]) -> bool:
+    linked = sum(len(text) for block in blocks for _, text in links_in(spans_of(block)))
+    return 2 * linked > sum(len(block.text) for block in blocks)
+
+
+def _heads(block: Block, following: Block) -> bool:
+    if block.level:
+        return not 0 < following.level <= block.level
+    return block.text.endswith(":") and len(block.text) < _LONGEST_LABEL and not following.level
+
+
+def _is_insert(blocks: list[Block]) -> bool:
+    """Whether what repeats amid content is a thing of its own, and not a label or an example."""
+    if any(block.kind in ("code", "formula") for block in blocks):
+        return False
+    return _is_links(blocks) or any(len(b.text) > _LONGEST_LABEL or _keys(b)[1:] for b in blocks)
 
 
 class Template:
@@ -48,10 +87,14 @@ class Template:
         if self.pages >= MAX_PAGES or not blocks or self._is_copy(blocks):
             return
         self.pages += 1
-        self._texts.update({_key(block) for block in blocks[:1_000] + blocks[-1_000:]})
+        self._texts.update({key for b in blocks[:1_000] + blocks[-1_000:] for key in _keys(b)})
         balance: Counter[str] = Counter()
         for block in blocks:
             balance[block.place] += (len(block.text) + 1) * (1 if block.content else -1)
+        for place, lead in list(balance.items()):
+            # A space at its end stands for all within a place, which must be mostly content.
+            for outer in _outwards(place):
+                balance[f"{outer} "] += lead if lead > 0 else 5 * lead
         self._places.update(map(_hash, balance))
         self._content.update(_hash(place) for place, lead in balance.items() if lead > 0)
         self._titles.update({_hash(part) for part in _TITLE_PARTS.split(document.title)[::2]})
@@ -67,7 +110,7 @@ class Template:
         content = [block for block in blocks if block.content] or blocks
         headings = [block.text for block in content if block.level][:2]
         longest = sorted((block.text for block in content), key=len)[-2:]
-        signature = _hash("\n".join(headings + longest))
+        signature = _hash(_VERSION.sub("", "\n".join(headings + longest)))
         is_copy = signature in self._seen
         self._seen.add(signature)
         return is_copy
@@ -79,28 +122,83 @@ class Template:
         document = replace(document, title=self.title(document.title))
         if document.selected:
             return document
-        content = self._judge(document.blocks)
+        content = self._judge(document)
         if not any(
             flag and block.text for flag, block in zip(content, document.blocks, strict=True)
         ):
             return document
         blocks = with_content(document.blocks, content)
         items = [item for item in document.items if any(content[n] for n in item.blocks)]
-        return replace(
-            document, blocks=blocks, items=items, links=place_links(document.links, blocks)
-        )
+        kind = "other" if document.items and not items else document.kind
+        links = place_links(document.links, blocks)
+        return replace(document, blocks=blocks, kind=kind, items=items, links=links)
 
-    def _judge(self, blocks: list[Block]) -> list[bool]:
-        content, repeated = [], []
+    def _judge(self, document: Document) -> list[bool]:
+        blocks = document.blocks
+        # A post's opening is on many list pages, and is content on each.
+        listed = {number for item in document.items for number in item.blocks}
+        shares = [self._share(block) for block in blocks]
+        if self.pages >= 2 * _VOTERS:
+            listed = {number for number in listed if shares[number] < _EVERYWHERE}
+        repeated = [share >= _WIDESPREAD and n not in listed for n, share in enumerate(shares)]
+        content = self._by_place(blocks, listed)
+        own = [n for n, block in enumerate(blocks) if content[n] and block.text and not repeated[n]]
+        if not own:
+            return [block.content for block in blocks]
+        in_prose = {blocks[number].place for number in own if not _is_links([blocks[number]])}
+        for is_repeated, group in groupby(range(len(blocks)), repeated.__getitem__):
+            if not is_repeated:
+                continue
+            run = list(group)
+            following = run[-1] + 1
+            # Such as "Parameters", which is on every page and heads what is on only this one.
+            heads = following < len(blocks) and content[following]
+            if heads and _heads(blocks[run[-1]], blocks[following]):
+                run.pop()
+            if run and own[0] < run[0] < own[-1]:
+                run = [number for number in run if shares[number] >= _AMID_CONTENT]
+                run = run if _is_insert([blocks[number] for number in run]) else []
+            for number in run:
+                # A sentence that one part of a site repeats among its paragraphs is its authors'.
+                content[number] &= blocks[number].place in in_prose and shares[number] < _MOST
+        for number in reversed(range(len(blocks) - 1)):
+            if repeated[number] and blocks[number].level > 1 and blocks[number + 1].text:
+                content[number] &= content[number + 1]
+        return content
+
+    def _share(self, block: Block) -> float:
+        """Of the site's pages, those that have this block, if that is usual for its place."""
+        pages, *links = (self._texts[key] for key in _keys(block))
+        if links:
+            pages = max(pages, sorted(links)[-2 if len(links) > 2 else -1])
+        is_usual = pages >= max(MIN_PAGES, _REPEATED * self._places[_hash(block.place)])
+        return pages / self.pages if is_usual else 0
+
+    def _vote(self, place: str) -> float | None:
+        """The share of pages on which a place held content. A rare one goes by its outer ones."""
+        if self._places[key := _hash(place)] >= _VOTERS:
+            return self._content[key] / self._places[key]
+        for outer in _outwards(place):
+            if self._places[key := _hash(f"{outer} ")] >= _VOTERS:
+                is_content = self._content[key] >= _AGREED * self._places[key]
+                return 1 if is_content and not _LANDMARK.search(place, len(outer)) else None
+        return None
+
+    def _by_place(self, blocks: list[Block], listed: set[int]) -> list[bool]:
+        """Where a page alone was judged otherwise than nearly all the others, they decide."""
+        sizes: Counter[str] = Counter()
         for block in blocks:
-            pages = self._places[_hash(block.place)] if block.place else 0
-            repeats = pages and self._texts[_key(block)] >= max(MIN_PAGES, _REPEATED * pages)
-            repeated.append(bool(repeats))
-            content.append(block.content)
-        own = [n for n, flag in enumerate(content) if flag and not repeated[n]]
+            sizes[block.place] += len(block.text) * block.content
+        votes, total = {place: self._vote(place) for place in sizes}, sizes.total()
+        content = []
         for number, block in enumerate(blocks):
-            if repeated[number] and own and not own[0] < number < own[-1]:
-                content[number] = content[number] and bool(block.level) and number + 1 == own[0]
+            vote, flag = votes[block.place], block.content
+            if vote is not None and number not in listed:
+                if not flag and vote >= _AGREED:
+                    flag = bool(block.spans or block.kind != "paragraph") and not _is_links([block])
+                elif vote <= 1 - _AGREED and 3 * sizes[block.place] < total:
+                    flag = False
+            content.append(flag)
         return content
 
     def title(self, title: str) -> str:

@@ -1,8 +1,10 @@
 """From an HTML tree to blocks, and to the boxes that hold them. The tree is left as it is."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
@@ -13,7 +15,7 @@ from lagotto.extract.links import Resolver
 from lagotto.extract.model import code, tables
 from lagotto.extract.model.formulas import tex_of
 from lagotto.extract.model.images import image_source
-from lagotto.extract.model.names import BIT, OF_ROLE, OF_TAG, read_names, words
+from lagotto.extract.model.names import BIT, OF_ROLE, OF_TAG, bits, hints_of_id, read_names, words
 from lagotto.extract.model.spans import plain_text
 
 MAX_BLOCKS = 50_000
@@ -22,6 +24,8 @@ _DEEPEST = 180
 """Deeper elements give only their text, which keeps the walk within Python's stack."""
 _LONGEST_PLACE = 600
 _DEEPEST_NESTING = 8
+_LARGEST_CARD = 8
+_LITTLE_TEXT = 300
 _LEVELS = {f"h{level}": level for level in range(1, 7)}
 _BOXES = words(
     "address article aside blockquote body caption center dd details dialog dir div dl dt "
@@ -41,9 +45,16 @@ _STYLES = {
     "sub": Style.LOWERED,
 }
 _SPECIAL = words("br img script math mjx-container pre xmp listing table noscript code")
+_PARTICULAR = _SPECIAL | {*_LEVELS, "li", "ul", "ol", "blockquote"}
+_CONTROLS = words("button label")
+_STATING = words("id name role hidden style aria-hidden aria-expanded aria-controls itemprop")
+_MAIN = bits("<main>", "<article>")
+_MENU = bits("<nav>", "<header>", "<footer>", "nav", "footer")
+_LONG_MENU, _LONGEST_MENU_ENTRY = 10, 50
 _FORMULA = re.compile(r"(?:^|\s)(?:katex|math|mwe-math-element|arithmatex|latex)(?:\s|$)").search
 _DRAWN_FORMULA = re.compile(r"(?:^|\s)MathJax(?:_Preview|_Display|_SVG|_CHTML)?(?:\s|$)").search
 _UNSEEN = re.compile(r"sr-only|visually-?hidden|screen-reader|material-(?:icons|symbols)").search
+_ODD = re.compile("ath|tex(?!t)|sr-o|visually|screen-r|material-").search
 _NOT_SHOWN = re.compile(r"display: ?none|visibility: ?hidden").search
 _PERMALINKS = frozenset({"", "¶", "#", "§", "🔗", "\u200b", "⚓", "\uf0c1"})
 _BREAK, _SPACE = Span("\n", Style.BREAK), Span(" ")
@@ -66,23 +77,35 @@ class Outline:
     inner_hints: list[int] = field(default_factory=list)
     """For each block, the hints of the inline elements in it."""
     selected: list[Box] = field(default_factory=list)
+    menus: list[int] = field(default_factory=list)
+    """The blocks that each stand for a whole menu, and have only its text."""
 
 
 def outline_of(
     body: LexborNode,
     resolver: Resolver,
-    selected: Iterable[LexborNode] = (),
-    dropped: Iterable[LexborNode] = (),
+    selected: Sequence[LexborNode] = (),
+    dropped: Sequence[LexborNode] = (),
+    skim: bool = False,
 ) -> Outline:
-    walk = _Walk(resolver, selected, dropped)
+    """With `skim`, long menus are not taken apart, unless the page has little else."""
+    walk = _Walk(resolver, selected, dropped, skim)
     walk.element(body, "body", 0, "", 0)
     walk.end_block(last=True)
+    sizes = [len(block.text) for block in walk.outline.blocks]
+    in_menus = sum(sizes[number] for number in walk.outline.menus)
+    if in_menus and sum(sizes) - in_menus < _LITTLE_TEXT:
+        return outline_of(body, resolver, selected, dropped)
     return walk.outline
 
 
 class _Walk:
     def __init__(
-        self, resolver: Resolver, selected: Iterable[LexborNode], dropped: Iterable[LexborNode]
+        self,
+        resolver: Resolver,
+        selected: Sequence[LexborNode],
+        dropped: Sequence[LexborNode],
+        skim: bool,
     ) -> None:
         self.outline = Outline()
         self._blocks = self.outline.blocks
@@ -90,10 +113,11 @@ class _Walk:
         self._chosen = {n.mem_id: True for n in selected} | {n.mem_id: False for n in dropped}
         self._spans: list[Span] = []
         self._hints = self._level = self._lists = 0
-        self._anchor = self._place = self._reading = self._last_image = ""
+        self._anchor = self._place = self._reading = self._last_image = self._cover = ""
         self._nesting: tuple[Nest, ...] = ()
         self._number: int | None = None
-        self._in_cell = self._anchor_is_own = False
+        self._in_cell = self._in_main = self._anchor_is_own = False
+        self._skims = skim
 
     def _children(self, parent: LexborNode, style: int, url: str, depth: int) -> None:
         spans = self._spans
@@ -117,44 +141,87 @@ class _Walk:
                 self._spans.append(Span(node.text_content or "", style, url))
 
     def element(self, node: LexborNode, tag: str, style: int, url: str, depth: int) -> None:
+        """Most of a page's time is spent here, so the common cases make no further calls."""
+        spans, blocks = self._spans, self._blocks
         selected = self._chosen.get(node.mem_id) if self._chosen else None
         if selected is False:
             return
-        is_box = tag in _BOXES or bool(selected)
-        hints, name, classes = OF_TAG.get(tag, 0), "", ""
-        if values := node.attributes:
-            if classes := (values.get("class") or "")[:300]:
-                named, name = read_names(classes)
-                hints |= named
-            if len(values) > bool(classes):
-                hints |= _stated_hints(values)
-                if "line-through" in (values.get("style") or ""):
-                    style |= Style.STRUCK
-        if tag == "button" or tag == "label":
-            is_box = is_box or not (self._spans or self._level)
-        if is_box and self._spans:
+        is_box = tag in _BOXES or selected or (tag in _CONTROLS and not (spans or self._level))
+        if is_box and spans:
             self.end_block()
-        if identity := values.get("id") or (tag == "a" and values.get("name")):
-            hints |= read_names(identity[:100])[0] if tag not in _LEVELS else 0
-            if not (self._anchor and (self._spans or self._anchor_is_own)):
-                self._anchor, self._anchor_is_own = identity, bool(self._level) or tag in _LEVELS
-        if classes and ("ath" in classes or "tex" in classes) and self._formula(node, classes):
-            return
-        start, place = len(self._blocks), self._place
+        hints, name, values = OF_TAG.get(tag, 0), "", node.attributes
+        if classes := values.get("class"):
+            named, name, is_odd = _read_classes(classes)
+            hints |= named
+            if is_odd and self._odd(node, classes, bool(is_box)):
+                return
+        if not _STATING.isdisjoint(values):
+            hints |= _stated_hints(values) | self._identify(tag, values)
+            if "line-through" in (values.get("style") or ""):
+                style |= Style.STRUCK
+        start = len(blocks)
         if is_box:
-            if len(place) < _LONGEST_PLACE and tag != "body":
+            place, in_main = self._place, self._in_main
+            if len(place) < _LONGEST_PLACE and depth:
                 self._place = f"{place} {tag}.{name}" if name else f"{place} {tag}"
-            self._box(node, tag, style, url, depth)
-            self._place = place
-        elif not (classes and _UNSEEN(classes) and len(node.text_lexbor()) < 60):
+            if hints & _MAIN:
+                self._in_main = True
+            if hints & _MENU and self._skims and depth and self._skim(node, hints):
+                pass
+            elif tag in _PARTICULAR:
+                self._box(node, tag, style, url, depth)
+            else:
+                self._children(node, style, url, depth)
+                if spans:
+                    self.end_block()
+            if self._cover and len(blocks) > start + 1:
+                self._link_card(start)
+            self._place, self._in_main = place, in_main
+        elif tag == "span":
+            self._children(node, style, url, depth)
+        else:
             self._inline(node, tag, values, style, url, depth)
-        if len(self._blocks) > start and (is_box or not self._spans):
-            box = _new(Box, (start, len(self._blocks), hints))
+        if len(blocks) > start and (is_box or not spans):
+            box = _new(Box, (start, len(blocks), hints))
             self.outline.boxes.append(box)
             if selected:
                 self.outline.selected.append(box)
-        elif self._spans:
+        elif spans:
             self._hints |= hints
+
+    def _identify(self, tag: str, values: dict[str, str | None]) -> int:
+        """Note an element's id as the coming block's anchor, and return the id's hints."""
+        identity = values.get("id") or (tag == "a" and values.get("name"))
+        if not identity:
+            return 0
+        if not (self._anchor and (self._spans or self._anchor_is_own)):
+            self._anchor, self._anchor_is_own = identity, bool(self._level) or tag in _LEVELS
+        return hints_of_id(identity, tag)
+
+    def _odd(self, node: LexborNode, classes: str, is_box: bool) -> bool:
+        """Read a formula, or pass over a label that only screen readers get."""
+        if self._formula(node, classes):
+            return True
+        return not is_box and bool(_UNSEEN(classes)) and len(node.text_lexbor()) < 60
+
+    def _skim(self, node: LexborNode, hints: int) -> bool:
+        """A long menu becomes one block. Menus hold about half of a modern page's elements."""
+        if self._in_cell or hints & BIT["paging"] or (self._in_main and not hints & BIT["<nav>"]):
+            return False
+        links = len(node.css("a"))
+        if links < _LONG_MENU or node.css_first("h1, main, article, [role=main], [class*=pagina]"):
+            return False
+        pieces = (piece.text_lexbor() for piece in node.css("script, style, svg"))
+        text = node.text(separator=" ")
+        for piece in islice(filter(None, pieces), 50):
+            text = text.replace(piece, "", 1)
+        text = " ".join(text.split())
+        if len(text) > _LONGEST_MENU_ENTRY * links:
+            return False
+        if text:
+            self.outline.menus.append(len(self._blocks))
+            self._add("paragraph", text)
+        return True
 
     def _box(self, node: LexborNode, tag: str, style: int, url: str, depth: int) -> None:
         level, nesting, number, start = self._level, self._nesting, self._number, len(self._blocks)
@@ -191,6 +258,16 @@ class _Walk:
             self._lists += 1
             self._nesting = (*self._nesting, _new(Nest, (self._lists, marker)))
 
+    def _link_card(self, start: int) -> None:
+        """An empty link that a style sheet spreads over a card is the link of its heading."""
+        url, self._cover = self._cover, ""
+        card = self._blocks[start : start + _LARGEST_CARD + 1]
+        headings = [(n, block) for n, block in enumerate(card, start) if block.level]
+        if len(card) <= _LARGEST_CARD and len(headings) == 1:
+            number, block = headings[0]
+            spans = tuple(span._replace(url=span.url or url) for span in block.spans)
+            self._blocks[number] = block._replace(spans=spans) if block.level > 1 else block
+
     def _unnest_card(self, start: int, depth: int) -> None:
         """An item with a heading is a section, which only its markup makes part of a list."""
         blocks = self._blocks
@@ -215,6 +292,8 @@ class _Walk:
                 if "#" in href and self._is_permalink(node, href):
                     return
                 url = self._address(href)
+                if not node.first_child and "#" not in href:
+                    self._cover = url
         elif tag in _SPECIAL and self._special(node, tag, style, url, depth):
             return
         elif tag == "q":
@@ -224,7 +303,7 @@ class _Walk:
             self._ruby(node, style, url)
         elif tag == "q":
             self._spans.append(Span("”", style, url))
-        elif (tag == "button" or tag == "label") and self._spans:
+        elif tag in _CONTROLS and self._spans:
             self._spans.append(_SPACE)
 
     def _is_permalink(self, node: LexborNode, href: str) -> bool:
@@ -297,7 +376,7 @@ class _Walk:
             # MathJax 2 leaves the source in a script after what it draws.
             return True
         tex, on_own_line = tex_of(node) if _FORMULA(classes) else ("", False)
-        if not tex or (node.tag in _BOXES and node.css_first("p, li")):
+        if not tex or (node.tag in _BOXES and len(node.css("p, li")) > 1):
             return False
         if on_own_line and not (self._in_cell or self._level):
             self.end_block()
@@ -371,6 +450,12 @@ class _Walk:
                 self._last_image = ""
 
 
+@lru_cache(maxsize=20_000)
+def _read_classes(classes: str) -> tuple[int, str, bool]:
+    """Their hints and lasting name, and whether they may mark a formula or an unseen label."""
+    return *read_names(classes[:300]), bool(_ODD(classes))
+
+
 def _stated_hints(values: dict[str, str | None]) -> int:
     hints = OF_ROLE.get(values.get("role") or "", 0)
     if "hidden" in values or values.get("aria-hidden") == "true":
@@ -379,7 +464,7 @@ def _stated_hints(values: dict[str, str | None]) -> int:
         hints |= BIT["not shown"]
     if "aria-expanded" in values or "aria-controls" in values:
         hints |= BIT["opens"]
-    if meaning := values.get("itemprop") or values.get("data-testid"):
+    if meaning := values.get("itemprop"):
         hints |= read_names(meaning[:100])[0]
     return hints
 
