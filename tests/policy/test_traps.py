@@ -322,3 +322,15 @@ def test_only_noise_makes_a_near_duplicate_in_a_shared_template(out):
     _, crawl = crawl_replayed(lambda path: show(path) if path in prices else page(*prices), out)
     copies = {found.url: found.duplicate_of for found in crawl.pages() if found.duplicate_of}
     assert copies == {f"{ORIGIN}/{name}-again": f"{ORIGIN}/{name}" for name in "ab"}
+
+
+@pytest.mark.parametrize("label", ["%d.%m.", "%a %d"])
+def test_dates_in_short_forms_are_not_taken_for_figures(out, label):
+    def show(path):
+        day = date.fromisoformat(path[5:])
+        near = (day + timedelta(step) for step in (-1, 1))
+        links = "".join(f"<a href=/day/{other}>{other:{label}}</a> " for other in near)
+        return f"<h1>{day:%B %d, %Y}</h1><p>Week {day:%V}, day {day:%j}<p>Room 12<p>{links}"
+
+    paths, crawl = crawl_replayed(show, out, "/day/2024-05-15", max_pages=400)
+    assert cuts(crawl) == {"calendar"} and len(paths) < 250

@@ -31,6 +31,7 @@ _NAMES = re.compile(
 _NUMBER = re.compile(r"-?\d+(?:st|nd|rd|th)?")
 _ANY_YEAR = re.compile(rf"(?<!\d){_YEAR}(?!\d)|(?<!\d){_YEAR}[01]\d(?:[0-3]\d)?(?!\d)")
 _COMPACT_DATE = re.compile(r"(?<!\d)(\d{4})(0[1-9]|1[0-2])([0-3]\d)(?!\d)")
+_COUNTED_DAYS = re.compile(r"\b(?:week|day) \d{1,3}\b")
 _FAR = " far from the present"
 _SENTENCE = 40
 _FIRST_PAGES = 2
@@ -104,14 +105,20 @@ class Calendar:
         pictures = (link.url.partition("?")[0] for link in document.links if link.kind == "src")
         data = Counter([*figures(document.text), *filter(has_date, pictures)])
         # Links to other dates often show those dates.
-        dated = (link.url.split("/", 3)[-1] for link in document.links[:500] if has_date(link.url))
-        near = near | {number.lstrip("0") for number in re.findall(r"\d+", " ".join(dated))}
+        dated = [link for link in document.links[:500] if has_date(link.url)]
+        shown = " ".join(f"{link.url.split('/', 3)[-1]} {link.anchor}" for link in dated)
+        near = near | {number.lstrip("0") for number in re.findall(r"\d+", shown)}
         before, near_before = self.last.get(series, (data, near))
         self.last[series] = data, near
         changed = (data - before) + (before - data)
-        news = sorted(n for n in changed if (n.lstrip("0") or "0") not in near | near_before)
+        news = sorted(n for n in changed if not _is_explained(n, near | near_before))
         # With no year in the URL to bound it, only what was never seen can count.
         return bool(news) and bool(_ANY_YEAR.search(path) or self.novelty.add([" ".join(news)]))
+
+
+def _is_explained(datum: str, near: set[str]) -> bool:
+    """Whether a figure is made of a date's numbers, as `16` and `16.05` may be."""
+    return all((part.lstrip("0") or "0") in near for part in datum.split("."))
 
 
 def is_far(series: str) -> bool:
@@ -148,6 +155,7 @@ def _undated_content(near: set[str], document: Document) -> tuple[set[str], set[
     """The lines and the links of a page, with every date blanked out."""
 
     def blank(line: str) -> str:
+        line = _COUNTED_DAYS.sub("#", line)
         named, names = _NAMES.subn("#", line)
         numbers = re.findall(r"\d+", named)
         is_date = names or _ANY_YEAR.search(line) or any(len(n) == 4 for n in near & set(numbers))
