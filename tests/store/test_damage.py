@@ -19,6 +19,7 @@ from tests.support.running import warc_records
 from tests.support.server import Reply, page
 
 PATHS = [f"/p{n}" for n in range(8)]
+TREE = '[[category]]\npath = "Birds"\nkeywords = ["heron"]'
 
 
 @pytest.fixture
@@ -87,13 +88,15 @@ def test_a_damaged_record_costs_one_page_in_every_export(site, out, tmp_path, ca
         assert crawl.page(site.url + "p3").content
 
 
-def test_search_changes_and_prune_go_past_a_damaged_record(site, out, caplog):
+def test_search_categorize_changes_and_prune_go_past_a_damaged_record(site, out, caplog):
     spoil(out, "/p1")
     site.edition = "second"
     crawl = lagotto.open(out)
     crawl.refresh("100%")
     spoil(out, "/p3")
     assert sorted(hit.title for hit in crawl.search("heron", mode="words")) == without("/p3")
+    crawl.categorize(text=TREE)
+    assert {page.title for page in crawl.pages(category="Birds")} >= set(without("/p3"))
     assert sorted(c.title for c in crawl.changes() if not c.diff) == ["/p1", "/p3"]
     assert crawl.prune(keep=1).versions == 8
     assert herons(out) == without("/p3")

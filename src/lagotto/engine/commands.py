@@ -117,4 +117,7 @@ class Commands:
         self._labelled = True
 
     def _set_categories(self, file: str) -> None:
-        apply_file(self._store, file)
+        try:
+            apply_file(self._store, file)
+        except (ValueError, TypeError) as error:
+            raise LagottoError(f"index/{file} is damaged. Run `categorize` again.") from error

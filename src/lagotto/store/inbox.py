@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, get_type_hints
 from lagotto.core.drafts import replacing
 from lagotto.core.errors import FolderError
 from lagotto.core.shapes import fits
+from lagotto.store.aside import set_aside
 from lagotto.store.schema import INBOX
 
 
@@ -25,6 +26,8 @@ def post(folder: Path, name: str, **arguments: object) -> Path:
     """Leave a command. The file that is returned disappears when it has been carried out."""
     file = folder / INBOX / f"{time.time_ns():020}-{os.urandom(4).hex()}.json"
     try:
+        if file.parent.is_file():
+            set_aside(folder, file.parent, "in place of a folder")
         file.parent.mkdir(exist_ok=True)
         with replacing(file) as draft:
             draft.write(json.dumps({"name": name, "arguments": arguments}).encode())
