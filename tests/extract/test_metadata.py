@@ -55,6 +55,12 @@ def test_a_date_is_read_from_the_byline(line):
     assert day(post(f"<p>{line}</p>")) == "2021-03-14"
 
 
+def test_a_time_stays_on_the_day_that_the_page_gives():
+    head = '<meta property="article:published_time" content="2021-03-14T{}:00:00-05:00">'
+    times = [describe(head.format(hour)).published.isoformat() for hour in ("09", "21")]
+    assert times == ["2021-03-14T14:00:00+00:00", "2021-03-14T21:00:00-05:00"]
+
+
 @pytest.mark.parametrize("path", ["2021/03/14/leeks/", "2021-03-14-leeks", "2021/mar/14/leeks"])
 def test_a_date_is_read_from_the_url(path):
     assert day(post(), f"http://a.example/{path}") == "2021-03-14"

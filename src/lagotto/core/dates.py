@@ -45,7 +45,9 @@ def local_minute(moment: datetime) -> str:
 
 
 def _aware(moment: datetime) -> datetime:
-    return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
+    """In UTC, unless that would move it to another day than the one that was written."""
+    in_utc = moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
+    return in_utc if in_utc.date() == moment.date() else moment
 
 
 def read_date(text: str) -> datetime | None:

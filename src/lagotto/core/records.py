@@ -1,6 +1,7 @@
 """What passes between the layers on a URL's way from link to stored page."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 from typing import Final, Literal, NamedTuple
 
@@ -103,6 +104,14 @@ class Item(NamedTuple):
     """Where it is in `Document.blocks`."""
 
 
+class Properties(NamedTuple):
+    """What a PDF or an office file states about itself."""
+
+    author: str | None = None
+    tags: tuple[str, ...] = ()
+    created: datetime | None = None
+
+
 @dataclass(frozen=True, slots=True)
 class Document:
     """What a reader makes of a response. A file that no reader takes has only its type."""
@@ -134,6 +143,9 @@ class Document:
     next_page: str = ""
     selected: bool = False
     """True if the user's selector chose the content, which no template then changes."""
+    filename: str = ""
+    """The name that its server gives it in Content-Disposition, if any."""
+    properties: Properties | None = None
 
     @property
     def content(self) -> list[Block]:

@@ -122,7 +122,7 @@ def read_example(path: str) -> Document:
         kind, content = "text/plain; charset=utf-8", decode_text(content).encode()
     document = read(url, [("Content-Type", kind)], content)
     if not (document.text or document.title):
-        raise UsageError(f"The example {path} has no text. Use HTML, plain text or PDF.", "like")
+        raise UsageError(f"The example {path} has no text. Use a page or a document.", "like")
     return document
 
 

@@ -12,7 +12,7 @@ from lagotto.engine.frontier import Frontier
 from lagotto.engine.hosts import PINNED, Hosts
 from lagotto.policy.params import Params
 from lagotto.policy.scope import Scope
-from lagotto.policy.targets import Targets, is_media
+from lagotto.policy.targets import Targets
 from lagotto.policy.traps import Traps
 from lagotto.store.folder import UrlRow
 from lagotto.store.queue import Known
@@ -256,7 +256,7 @@ class Discovery:
         settings = self._settings
         if link.role == "nofollow":
             return Refusal.NOFOLLOW.message()
-        if purpose == "page" and (link.role == "asset" or is_media(link.url)):
+        if purpose == "page" and (link.role == "asset" or self.targets.is_asset(link.url)):
             return Refusal.ASSET.message()
         if purpose == "listing" and settings.sitemaps == "never":
             return Refusal.SITEMAPS.message()

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from lagotto.core.records import Document, Response
 from lagotto.core.settings import Settings
 from lagotto.core.urls import url_id
-from lagotto.extract.readers import read
+from lagotto.extract.readers import read, unread
 from lagotto.policy.duds import dud
 from lagotto.policy.duplicates import Fingerprint, fingerprint
 from lagotto.policy.params import Params
@@ -70,7 +70,7 @@ class ResponseReader:
         if not response.status:
             return Document()
         if response.skipped or (response.spool and response.size > self._limit):
-            return Document(response.header("content-type").partition(";")[0].strip().lower())
+            return unread(headers)
         if rendered is not None:
             kept = [(name, value) for name, value in headers if name.lower() == "x-robots-tag"]
             headers, body = [("Content-Type", "text/html; charset=utf-8"), *kept], rendered

@@ -1,6 +1,5 @@
 """Markdown, and the original files, under names that are safe on every system."""
 
-import mimetypes
 import os
 import re
 import unicodedata
@@ -13,12 +12,13 @@ from urllib.parse import unquote
 import orjson
 
 from lagotto.core.urls import host_of, path_of
+from lagotto.extract.filenames import type_of_name, usual_extension
 from lagotto.extract.markdown import escape
-from lagotto.policy.targets import guess_type
 from lagotto.store.page import Page, header_of
 
 _LONGEST_NAME = 100
 _DEEPEST = 8
+_SCRIPTS = (".php", ".asp", ".aspx", ".ashx", ".jsp", ".cgi", ".cfm", ".do", ".action")
 _LONGEST_PATH = 259
 """Windows' MAX_PATH, less the closing NUL."""
 _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.I)
@@ -32,18 +32,32 @@ def safe_name(text: str) -> str:
 
 
 def _extension(page: Page, name: str) -> str:
-    """The URL's own extension, unless the content is known to be something else."""
+    """The name's own extension, unless the content is known to be something else."""
     own = Path(name).suffix if re.fullmatch(r"\.\w{1,8}", Path(name).suffix) else ""
     if page.content_type in ("text/html", "application/xhtml+xml"):
-        return own if guess_type(page.url) == page.content_type else ".html"
-    return own or mimetypes.guess_extension(page.content_type) or ".bin"
+        return own if type_of_name(own) == page.content_type else ".html"
+    usual = usual_extension(page.content_type)
+    # Such a script sent the file, unless what came is the script's own text.
+    if own.lower() in _SCRIPTS and usual not in ("", ".txt", ".bin"):
+        return usual
+    return own or usual or ".bin"
+
+
+def name_of(page: Page, query: bool = True) -> tuple[str, str]:
+    """The stem and the extension of a page's file: as its server names it, or else its URL."""
+    name = page.filename or unquote(path_of(page.url).rpartition("/")[2])
+    extension = _extension(page, name)
+    stem = name.removesuffix(extension) or "index"
+    if query and not page.filename and (parameters := page.url.partition("?")[2]):
+        stem += f"@{unquote(parameters)}"
+    return stem, extension
 
 
 def _create(folder: Path, page: Page, extension: str | None) -> IO[bytes]:
     """A new file that mirrors the URL, or carries the URL's id if that is taken or too long."""
-    *parents, name = (unquote(part) for part in path_of(page.url)[1:].split("/"))
-    own, query = _extension(page, name), page.url.partition("?")[2]
-    stem = safe_name((name.removesuffix(own) or "index") + (f"@{unquote(query)}" if query else ""))
+    parents = [unquote(part) for part in path_of(page.url)[1:].split("/")[:-1]]
+    stem, own = name_of(page)
+    stem = safe_name(stem)
     host, ending = safe_name(host_of(page.url) or "local"), extension or own
     folders = [host, *map(safe_name, parents[-_DEEPEST:])]
     tag = f"~{page._stored.fetch.url_id % 2**64:016x}{ending}"

@@ -34,7 +34,7 @@ COLUMNS = {
     "description": "text",
     "json_ld": "json",
 }
-LATER_COLUMNS = {"main_text": "text", "kind": "text"}
+LATER_COLUMNS = {"main_text": "text", "kind": "text", "author": "text", "tags": "list"}
 """In a table they follow the user's fields, whose names and places were settled before them."""
 _ROW_GROUP_BYTES = 32_000_000
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")

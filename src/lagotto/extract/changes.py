@@ -53,7 +53,8 @@ def watched_lines(url: str, headers: Headers, body: bytes, settings: Settings) -
     limit = settings.max_page_size
     if not (html := html_of(headers, body, limit)):
         document = read(url, headers, body, limit=limit)
-        text, kind = document.text, document.content_type
+        # A change may lie past the place where a reader stopped.
+        text, kind = "" if document.truncated else document.text, document.content_type
         if not text and (kind.startswith("text/") or kind.endswith(("json", "xml"))):
             text = decode_text(content_of(headers, body, settings))
         return _lines(text) if text else None

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from html import unescape
+from itertools import islice
 from typing import Any
 
 import orjson
@@ -15,6 +16,7 @@ _WRAPPING = re.compile(r"\A(<!--|(//|/\*)?\s*<!\[CDATA\[(\s*\*/)?)")
 _WRAPPING_END = re.compile(r"(-->|(//|/\*)?\s{0,9}]]>(\s*\*/)?)\Z")
 _POST = re.compile(r"Article|Posting|Report|Recipe|Question")
 _ABOUT_OTHERS = re.compile(r"Comment|Review|Organization|Person|WebSite|ImageObject")
+_MOST_THINGS = 200
 
 
 class Declared:
@@ -27,7 +29,7 @@ class Declared:
                 if content and (name := values.get(key)):
                     self._meta.setdefault(name.strip().lower(), []).append(content)
         self.json_ld = list(_json_ld(tree))
-        self.things = list(_things(self.json_ld))
+        self.things = list(islice(_things(self.json_ld), _MOST_THINGS))
         """The objects that the JSON-LD is about, with a post before the page that holds it."""
         self.things.sort(key=lambda thing: not is_post(thing))
 

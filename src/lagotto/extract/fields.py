@@ -9,6 +9,7 @@ from typing import Any
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
 from lagotto.core.errors import UsageError
+from lagotto.core.records import Document, Properties
 from lagotto.core.urls import normalise
 from lagotto.extract.authors import author_of
 from lagotto.extract.declared import Declared
@@ -52,9 +53,19 @@ def guess_language(text: str) -> str | None:
     return language_code(py3langid.classify(text[middle : middle + 2000])[0])
 
 
+def describe_file(document: Document, url: str) -> About:
+    """A date in the URL comes first, since a file often has that of its template."""
+    author, tags, created = document.properties or Properties()
+    return About(published=date_in_url(url) or created, author=author, tags=list(tags))
+
+
+def date_of(html: str, url: str) -> datetime | None:
+    """`describe(html, url).published`, without the cost of the rest."""
+    tree = LexborHTMLParser(html)
+    return published_of(tree, Declared(tree), Headline(tree, url), url)
+
+
 def describe(html: str, url: str = "") -> About:
-    if not html:
-        return About(published=date_in_url(url))
     tree = LexborHTMLParser(html)
     declared, headline = Declared(tree), Headline(tree, url)
     root = tree.root.attributes if tree.root else {}

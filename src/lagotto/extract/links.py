@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
 from urllib.parse import quote_from_bytes
 
 from lagotto.core.records import Link
@@ -113,6 +114,13 @@ def written_links(text: str, detail: bool = False) -> Iterator[Link]:
         if url := normalise(written):
             around = text[max(0, found.start() - 100) : found.end() + 100] if detail else ""
             yield Link(url, kind="text", context=squeeze(around))
+
+
+def with_written_links(links: list[Link], text: str, detail: bool) -> list[Link]:
+    """A file's own links, then the URLs that are only written out."""
+    linked = {link.url for link in links}
+    written = islice(written_links(text, detail), MAX_LINKS + 1)
+    return list(dict.fromkeys(links + [link for link in written if link.url not in linked]))
 
 
 def squeeze(text: str) -> str:

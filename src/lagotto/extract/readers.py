@@ -8,10 +8,13 @@ from lagotto.core.settings import TOKEN
 from lagotto.extract import directives as robots
 from lagotto.extract.charsets import to_text
 from lagotto.extract.compression import GZIP_MAGIC, Decoded, decode_content
+from lagotto.extract.datafiles import read_csv, read_json
 from lagotto.extract.directives import Directives
+from lagotto.extract.filenames import served_name
 from lagotto.extract.html import prepare, read_html
 from lagotto.extract.listings import MAX_SITEMAP_SIZE, read_listing
 from lagotto.extract.model.page import Selectors, model_file
+from lagotto.extract.office import read_office
 from lagotto.extract.pdf import read_pdf
 from lagotto.extract.plaintext import is_url_list, read_text
 from lagotto.extract.sniffing import (
@@ -21,11 +24,17 @@ from lagotto.extract.sniffing import (
     TEXT,
     XHTML,
     XML,
+    file_type,
+    is_csv,
+    is_json,
     is_listing,
+    is_office,
     is_xml,
+    named_type,
     parse_content_type,
     sniff,
 )
+from lagotto.extract.viewers import viewed_links
 
 DEFAULT_LIMIT = 32_000_000
 _TEXT_TYPES = frozenset({TEXT, "text/markdown", "text/x-markdown", "text/x-rst"})
@@ -53,7 +62,8 @@ def read(
     """
     directives = Directives(url, token)
     stated, charset, (body, problem) = _unpack(headers, body, limit)
-    kind = sniff(stated, body)
+    filename = served_name(headers)
+    kind = file_type(stated, body, url, filename)
     try:
         for name, value in headers:
             if (name := name.lower()) in robots.HEADERS:
@@ -65,20 +75,31 @@ def read(
                 url, kind, body, charset, directives, detail, skim, model, only_model
             )
         else:
-            document = _read_other(url, kind, body, charset, detail)
+            document = _read_other(url, kind, body, charset, detail, bool(model))
         if model and document.content_type not in (HTML, XHTML):
             document = model_file(url, document)
     except Exception as error:
         document = Document(kind, problem=f"it cannot be read: {error or type(error).__name__}")
+    if filename:
+        document = dataclasses.replace(document, filename=filename)
+    if not document.listing and (viewed := list(viewed_links(url, document.links))):
+        links = list(dict.fromkeys([*document.links, *viewed]))
+        document = dataclasses.replace(document, links=links)
     if problem:
         document = dataclasses.replace(document, truncated=True, problem=problem)
     return directives.apply(document)
 
 
+def unread(headers: Headers) -> Document:
+    """What the headers alone say, of a body that was left out or is too large to read."""
+    filename = served_name(headers)
+    return Document(named_type(_unpack(headers, b"", 0)[0], filename), filename=filename)
+
+
 def html_of(headers: Headers, body: bytes, limit: int = DEFAULT_LIMIT) -> str:
     """A response's HTML, decoded and safe to parse. It is empty for any other type."""
     stated, charset, (body, _) = _unpack(headers, body, limit)
-    if (kind := sniff(stated, body)) not in (HTML, XHTML):
+    if (kind := file_type(stated, body, "", served_name(headers))) not in (HTML, XHTML):
         return ""
     return prepare(body, charset, kind)[0].decode(errors="replace")
 
@@ -117,12 +138,19 @@ def _packed_type(stated: str, body: bytes) -> str:
     return HTML if stated == HTML and sniff("", head) == HTML else ""
 
 
-def _read_other(url: str, kind: str, body: bytes, charset: str, detail: bool) -> Document:
+def _read_other(
+    url: str, kind: str, body: bytes, charset: str, detail: bool, model: bool
+) -> Document:
     if kind == PDF and body:
-        return read_pdf(url, body, detail)
+        return read_pdf(url, body, detail, model)
     if kind != TEXT and body and kind in plugins.declared("readers"):
         document: Document = plugins.load("readers", kind, {}, "reader")(url, body, charset, detail)
         return dataclasses.replace(document, content_type=document.content_type or kind)
+    if is_office(kind) and body:
+        return read_office(url, kind, body, charset, detail, model)
+    if is_csv(kind) or is_json(kind):
+        read_data = read_csv if is_csv(kind) else read_json
+        return read_data(read_text(url, body, charset, detail, kind), detail, model)
     if kind in _TEXT_TYPES:
         return read_text(url, body, charset, detail, kind)
     return Document(kind)

@@ -4,19 +4,41 @@ import re
 from functools import lru_cache
 
 from lagotto.extract.charsets import UTF8, to_utf8
+from lagotto.extract.filenames import type_of_name
 
 HTML, XHTML, TEXT, PDF = "text/html", "application/xhtml+xml", "text/plain", "application/pdf"
 XML, GZIP, BINARY = "application/xml", "application/gzip", "application/octet-stream"
+ZIP, CSV, RTF = "application/zip", "text/csv", "application/rtf"
 HEAD_BYTES = 4096
+OLE_MAGIC = b"\xd0\xcf\x11\xe0"
+_OFFICE = re.compile(
+    r"text/rtf|application/(?:msword|rtf|epub\+zip|(?:x-|vnd\.)?ms-?(?:word|excel|powerpoint).*"
+    r"|vnd\.openxmlformats-officedocument\..*"
+    r"|vnd\.oasis\.opendocument\.(?:text|spreadsheet|presentation).*)"
+)
+_TABLES = frozenset({CSV, "application/csv", "text/x-csv", "text/tab-separated-values"})
+# The name of an archive's first member is at byte 30. OpenDocument and EPUB state their type there.
+_STATED_IN_ZIP = re.compile(
+    rb"PK\x03\x04.{26}mimetype.{0,64}?(application/(?:epub\+zip"
+    rb"|vnd\.oasis\.opendocument\.(?:text|spreadsheet|presentation)))",
+    re.S,
+)
+_OOXML = re.compile(
+    rb"PK\x03\x04.{26}(?:\[Content_Types]|_rels/|docProps/|customXml/|word/|xl/|ppt/)", re.S
+)
+_OOXML_PARTS = {b"word/document": ".docx", b"xl/workbook": ".xlsx", b"ppt/presentation": ".pptx"}
+_OLE_STREAMS = {"WordDocument": ".doc", "PowerPoint Document": ".ppt", "Workbook": ".xls"}
 _VAGUE = frozenset(
     {"", "*/*", "unknown/unknown", "application/unknown", BINARY, "binary/octet-stream"}
     | {"application/download", "application/force-download", "application/x-download"}
+    | {"application/x-octet-stream", "application/binary", "application/save"}
 )
 _MAGIC = {
     b"%PDF-": PDF,
     b"\x1f\x8b": GZIP,
     b"%!PS": "application/postscript",
-    b"PK\x03\x04": "application/zip",
+    b"PK\x03\x04": ZIP,
+    b"{\\rtf": RTF,
     b"\x89PNG": "image/png",
     b"\xff\xd8\xff": "image/jpeg",
     b"GIF87a": "image/gif",
@@ -74,12 +96,74 @@ def is_xml(media_type: str) -> bool:
     return media_type.endswith(("/xml", "+xml")) and not media_type.startswith("image/")
 
 
+def is_office(media_type: str) -> bool:
+    """Whether it is Word, Excel, PowerPoint, OpenDocument, RTF or EPUB."""
+    return bool(_OFFICE.fullmatch(media_type))
+
+
+def is_vague(media_type: str) -> bool:
+    """Whether it leaves open what the file holds."""
+    return media_type in _VAGUE or media_type in (ZIP, "application/x-zip-compressed")
+
+
+def is_csv(media_type: str) -> bool:
+    return media_type in _TABLES
+
+
+def is_json(media_type: str) -> bool:
+    return media_type.endswith(("/json", "+json", "/x-ndjson", "/jsonl"))
+
+
+def starts_like_office(start: bytes) -> bool:
+    return bool(start.startswith(OLE_MAGIC) or _OOXML.match(start) or _STATED_IN_ZIP.match(start))
+
+
+def named_type(stated: str, filename: str) -> str:
+    """The type that a server's name for a file gives, where its Content-Type says little."""
+    named = type_of_name(filename)
+    return named if stated in _VAGUE and named not in ("", HTML, XHTML) else stated
+
+
+def file_type(stated: str, body: bytes, url: str, filename: str) -> str:
+    """As `sniff`, but names count too. `filename` is the one in Content-Disposition."""
+    kind = sniff(stated, body)
+    if kind == HTML and filename:
+        # A script that sends a file often leaves its default type in place.
+        named = type_of_name(filename)
+        return named if _is_data(named) and _from_content(TEXT, body) == TEXT else kind
+    is_mislabelled = is_office(kind) and not body.startswith((b"PK", OLE_MAGIC, b"{"))
+    if kind not in (TEXT, BINARY, ZIP) and not is_mislabelled:
+        return kind
+    # Windows calls every CSV file an Excel sheet.
+    named = type_of_name(filename or url.partition("?")[0])
+    if _is_data(named) and not _CONTROL.search(_head(body)):
+        return named
+    by_name = named_type(stated, filename)
+    return kind if by_name in (stated, BINARY) else by_name
+
+
+def _is_data(media_type: str) -> bool:
+    return is_csv(media_type) or is_json(media_type)
+
+
+def _office_type(body: bytes) -> str:
+    if stated := _STATED_IN_ZIP.match(body):
+        return stated[1].decode()
+    parts = _OOXML_PARTS
+    if body.startswith(OLE_MAGIC):
+        parts = {name.encode("utf-16-le"): kind for name, kind in _OLE_STREAMS.items()}
+    return next((type_of_name(kind) for part, kind in parts.items() if part in body), "")
+
+
 def sniff(stated: str, body: bytes) -> str:
     """The media type to read `body` as. `stated` is the one in its header."""
+    may_be_office = starts_like_office(body) and (is_vague(stated) or stated in (HTML, TEXT))
+    if may_be_office and (office := _office_type(body)):
+        return office
     if body.startswith(_SIGNATURES) and (stated in _VAGUE or stated in (HTML, TEXT)):
         found = next(kind for magic, kind in _MAGIC.items() if body.startswith(magic))
         # Many formats are zip files inside, so the signature says less than a file's name.
-        return stated if found == "application/zip" and stated == BINARY else found
+        return stated if found == ZIP and stated == BINARY else found
     if stated in _VAGUE:
         return _from_content(stated, body)
     if stated in (XML, "text/xml") and _root(body) in (b"html", b"!doctype"):

@@ -68,8 +68,9 @@ def clean_tags(texts: Iterable[str]) -> list[str]:
 
 def _shown_tags(tree: LexborHTMLParser, headline: Headline) -> list[str]:
     groups: dict[int, list[str]] = {}
-    for link in islice(filter(_leads_to_tag, tree.css("a[href]")), 500):
-        if headline.owns(link) and (box := _row_of(link)):
+    links = islice(filter(_leads_to_tag, tree.css("a[href]")), 500)
+    for link in islice(filter(headline.owns, links), 2 * MAX_TAGS):
+        if box := _row_of(link):
             groups.setdefault(box.mem_id, []).append(squeeze(link.text(separator=" ")))
     # A list of all the site's tags is long, or counts the posts of each.
     short = (row for row in groups.values() if len(row) <= MAX_TAGS)
@@ -96,9 +97,10 @@ def _row_of(link: LexborNode) -> LexborNode | None:
     row = next((box for box in boxes if len(box.text().strip()) > size + 2), boxes[-1])
     if marked:
         return row
-    in_links = sum(len(other.text().strip()) for other in row.css("a")[:100])
-    is_menu = any(box.tag in ("aside", "ul") for box in boxes)
-    return None if is_menu or len(squeeze(row.text())) > in_links + 60 else row
+    if any(box.tag in ("aside", "ul") for box in boxes) or len(row.text()) > 5_000:
+        return None
+    in_links = sum(len(other.text().strip()) for other in row.css("a"))
+    return None if len(squeeze(row.text())) > in_links + 60 else row
 
 
 def breadcrumbs_of(tree: LexborHTMLParser, declared: Declared) -> list[str]:

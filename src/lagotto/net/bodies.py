@@ -11,8 +11,10 @@ from lagotto.core.records import Request, Response
 from lagotto.core.settings import Settings
 from lagotto.core.units import format_size
 from lagotto.extract.compression import GZIP_MAGIC
+from lagotto.extract.filenames import served_name
 from lagotto.extract.readers import holds_listing
-from lagotto.policy.targets import Targets
+from lagotto.extract.sniffing import is_office, is_vague, named_type, starts_like_office
+from lagotto.policy.targets import Targets, guess_type, is_media
 
 SPOOL_FROM = 4_000_000
 _HTML = ("text/html", "application/xhtml+xml")
@@ -50,8 +52,12 @@ class BodyRules:
         kind = response.header("content-type").partition(";")[0].strip().lower()
         if kind in _HTML or request.want == "anything" or not 200 <= response.status < 300:
             return self._page
-        if request.want == "target" or self._targets.is_target(request.url, kind):
+        filename = served_name(response.headers)
+        kind = named_type(kind, filename)
+        if request.want == "target" or self._targets.is_target(request.url, kind, filename):
             return self._file_plan(declared_length(response))
+        if self._is_document(kind, start, request.url):
+            return self._document_plan(declared_length(response))
         if self._readable(request, kind, start, response.header("content-encoding")):
             return self._page
         return Plan(skipped=f"{kind} is neither a page nor a target")
@@ -71,6 +77,19 @@ class BodyRules:
         return (
             Plan(skipped="listed only (--list-files)") if self._settings.list_files else self._file
         )
+
+    def _is_document(self, kind: str, start: bytes, url: str) -> bool:
+        # An archive or an installer may start as an office file does, but is named otherwise.
+        is_unnamed = is_vague(kind) and (not is_media(url) or is_office(guess_type(url)))
+        is_document = is_office(kind) or (is_unnamed and starts_like_office(start))
+        return is_document and self._targets.reads_documents
+
+    def _document_plan(self, length: int | None) -> Plan:
+        """The start of an office file is of no use, since its directory is at its end."""
+        most = self._settings.max_page_size
+        if length is not None and length > most:
+            return Plan(skipped=f"larger than --max-page-size {format_size(most)}")
+        return self._page
 
     @staticmethod
     def _readable(request: Request, kind: str, start: bytes, encoding: str) -> bool:

@@ -9,11 +9,13 @@ from lagotto.engine.job import Job
 from lagotto.engine.loop import Engine
 from lagotto.engine.reading import Reading
 from lagotto.extract.changes import content_of, really_differ, watched_lines
+from lagotto.extract.sniffing import is_office
 from lagotto.policy.duds import BOT_CHECK
 from lagotto.refresh.spending import RoundBudget
 from lagotto.store import records, versions
 from lagotto.store.categories import hand_on_categories
 from lagotto.store.copies import release_copies
+from lagotto.store.folder import StoredPage
 from lagotto.store.schema import Fetch, warc_path
 from lagotto.store.states import State
 from lagotto.store.versions import Outcome, Revisit
@@ -138,7 +140,7 @@ class Revisits(Extension):
     def visited(self, visit: Visit, response: Response) -> None:
         page = None if visit.document.listing else self._store.page(visit.id)
         if visit.id not in self._pending:
-            if page and versions.is_present(page.fetch):
+            if page and versions.is_present(page.fetch) and not self._was_passed_over(page):
                 self._log(visit.id, Outcome.NEW, None, page.fetch.seq)
             return
         old = self._pending[visit.id].old
@@ -154,6 +156,14 @@ class Revisits(Extension):
             if old.seq in self._store.lost and new.digest == old.digest:
                 outcome = Outcome.UNCHANGED
             self._finish(visit.id, outcome, new.seq)
+
+    def _was_passed_over(self, page: StoredPage) -> bool:
+        """Whether it is an office file that was linked to all along, but not fetched by 1.0."""
+        if page.parent is None or not is_office(page.fetch.content_type):
+            return False
+        earlier = versions.versions_of(self._store, page.parent)[:-1]
+        urls = {page.url, *self._store.redirected_from(page.fetch.url_id)}
+        return any(link.url in urls for old in earlier[:1] for link in self._store.links(old.seq))
 
     def settle(self) -> None:
         """Decide on the missing pages of the sites where no page has been found."""

@@ -1,10 +1,10 @@
 """The labels by which a search is filtered: what a page gets, and what a user's filter means."""
 
-import mimetypes
 from collections.abc import Iterable, Iterator
 
 from lagotto.core.errors import UsageError
 from lagotto.core.urls import extension_of, host_of, hostname_of, normalise, path_of
+from lagotto.extract.filenames import usual_extension
 from lagotto.text.taxonomy.tree import lineage
 
 FETCHED = "fetched"
@@ -32,7 +32,7 @@ def _types(url: str, content_type: str) -> tuple[str, ...]:
     if not content_type:
         return (extension_of(url),)
     major, _, minor = content_type.partition("/")
-    usual = (mimetypes.guess_extension(content_type) or "")[1:]
+    usual = usual_extension(content_type)[1:]
     if minor in ("html", "xhtml+xml"):  # A page about a.pdf is no PDF.
         return (content_type, f"{major}/*", "html")
     return (content_type, f"{major}/*", major, minor, usual, extension_of(url))

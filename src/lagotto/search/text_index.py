@@ -10,8 +10,9 @@ from urllib.parse import unquote
 
 import tantivy
 
+from lagotto.core.records import Document
 from lagotto.core.urls import path_of
-from lagotto.extract.fields import describe
+from lagotto.extract.fields import date_of, describe_file
 from lagotto.extract.readers import html_of
 from lagotto.search import anchors
 from lagotto.search.tags import FETCHED, tags_of
@@ -145,21 +146,22 @@ def _is_searchable(page: StoredPage) -> bool:
 
 def _page_entry(folder: Folder, page: StoredPage, texts: list[str]) -> tantivy.Document:
     fetch = page.fetch
-    text = fold(derived.document_of(folder, page).text[:_LONGEST_TEXT])
+    document = derived.document_of(folder, page)
+    text = fold(document.text[:_LONGEST_TEXT])
     tags = tags_of(page.url, fetch.content_type, json.loads(fetch.categories)) | {FETCHED}
     title = fetch.title or unquote(path_of(page.url).rpartition("/")[2])
     entry = _entry(fetch.url_id, page.url, title, texts, tags)
-    entry.add_float("date", _date(folder, page.url, fetch))
+    entry.add_float("date", _date(folder, page.url, fetch, document))
     entry.add_text("text", text)
     entry.add_text("lead", "\n".join(split_prose(text))[:_LEAD])
     return entry
 
 
-def _date(folder: Folder, url: str, fetch: Fetch) -> float:
+def _date(folder: Folder, url: str, fetch: Fetch, document: Document) -> float:
     """When a page was published, or else last modified, or else fetched."""
     is_html = "html" in fetch.content_type
     html = html_of(*folder.content(fetch, _LONGEST_TEXT)) if is_html else ""
-    if published := describe(html, url).published:
+    if published := date_of(html, url) if html else describe_file(document, url).published:
         return published.timestamp()
     return derived.changed_at(fetch.last_modified, fetch.fetched_at)
 

@@ -10,7 +10,15 @@ from typing import Any
 from lagotto.core.dates import utc_moment
 from lagotto.core.records import Document, Headers, PageKind
 from lagotto.extract.compression import decode_content
-from lagotto.extract.fields import About, describe, guess_language, language_code, select_fields
+from lagotto.extract.fields import (
+    About,
+    describe,
+    describe_file,
+    guess_language,
+    language_code,
+    select_fields,
+)
+from lagotto.extract.filenames import served_name
 from lagotto.extract.markdown import to_markdown
 from lagotto.extract.readers import html_of
 from lagotto.extract.sniffing import HTML, XHTML
@@ -70,7 +78,15 @@ class Page:
 
     @cached_property
     def _about(self) -> About:
-        return describe(self._html[1], self.url)
+        if self.content_type in (HTML, XHTML):
+            return describe(self._html[1], self.url)
+        return describe_file(self._document, self.url)
+
+    @cached_property
+    def filename(self) -> str | None:
+        """The name that its server gives it in Content-Disposition."""
+        with self._folder.payload(self._stored.fetch) as payload:
+            return served_name(payload.headers) or None
 
     @property
     def text(self) -> str:

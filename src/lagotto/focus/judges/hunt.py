@@ -18,7 +18,7 @@ class HuntJudge(Judge):
         self._text = compile_regex(settings.target_text) if settings.target_text else None
 
     def judge(self, url: str, document: Document) -> Verdict:
-        if self._targets.is_target(url, document.content_type):
+        if self._targets.is_target(url, document.content_type, document.filename):
             return Verdict(1.0, True, f"a target ({document.content_type or 'by its URL'})")
         if self._text and (
             match := self._text.search(document.title) or self._text.search(document.text)

@@ -1,12 +1,11 @@
 """Exports and stored files, always as attachments."""
 
 from typing import Any
-from urllib.parse import unquote
 
 from fastapi import APIRouter
 from fastapi.responses import StreamingResponse
 
-from lagotto.core.urls import path_of
+from lagotto.export.files import name_of
 from lagotto.export.writing import Format
 from lagotto.web.routes.common import Fetched, Opened, Space
 from lagotto.web.routes.pages import Filters
@@ -40,7 +39,4 @@ def count_pages(crawl: Opened, filters: Filters) -> int:
 @router.get("/original", **_FILE)
 def original(page: Fetched) -> StreamingResponse:
     """The file as its server sent it."""
-    filename = unquote(path_of(page.url).rpartition("/")[2]) or "index"
-    if page.content_type == "text/html" and not filename.endswith((".html", ".htm")):
-        filename += ".html"
-    return download(lambda sink: sink.write(page.content), filename)
+    return download(lambda sink: sink.write(page.content), "".join(name_of(page, query=False)))
