@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import lagotto
 from lagotto.cli.output import quoted, warn
+from lagotto.core.hints import room_to_go_on
 from lagotto.core.refusals import Refusal
 from lagotto.core.units import count_of, format_duration, format_size
-from lagotto.store.gaps import room_to_go_on
 
 ENDINGS = {
     "exhausted": "there was nothing left to fetch",

@@ -11,7 +11,7 @@ from itertools import islice
 
 from lagotto.cluster.changes import IN_LIST, Changes, Kind, Page, listed, untracked
 from lagotto.core.urls import host_id, host_of
-from lagotto.policy.duplicates import same_page
+from lagotto.policy.duplicates import same_text
 from lagotto.store.folder import UrlRow
 from lagotto.store.schema import Fetch
 from lagotto.store.states import PURPOSES, State
@@ -113,11 +113,14 @@ def _put_page(store: Writer, page: Page) -> None:
 
 
 def _original(store: Writer, fetch: Fetch, keys: list[int]) -> int | None:
-    """The page that this one repeats, which its worker could not see in another's partition."""
+    """The page that this one repeats, which its worker could not see in another's partition.
+
+    Only the same text counts: a near match would need both bodies, to see what differs.
+    """
     for key in keys:
         for url_id, print_, digest in store.db.execute(_SAME_KEY, (key,)):
             printed = print_ and fetch.fingerprint
-            same = same_page(fetch.fingerprint, print_) if printed else digest == fetch.digest
+            same = same_text(fetch.fingerprint, print_) if printed else digest == fetch.digest
             if same and url_id != fetch.url_id:
                 return int(url_id)
     return None

@@ -1,9 +1,9 @@
 """The keys by which pages are filed as originals, and the duplicates that point at them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from lagotto.policy.duplicates import same_page
+from lagotto.policy.duplicates import same_page, same_text
 from lagotto.store.schema import Fetch
 from lagotto.store.writer import Writer
 
@@ -47,7 +47,11 @@ def release_copies(store: Writer, old: Fetch, new: Fetch | None) -> None:
     its canonical page, and goes on doing so while there is one.
     """
     copies = map(Fetch._make, store.db.execute(_COPIES, (old.url_id,)).fetchall())
-    orphans = [c for c in copies if new is None or (_alike(c, old) and not _alike(c, new))]
+    orphans = [
+        copy
+        for copy in copies
+        if new is None or (_alike(copy, old, same_page) and not _alike(copy, new, same_text))
+    ]
     if not orphans:
         return
     heir, *others = orphans
@@ -56,7 +60,7 @@ def release_copies(store: Writer, old: Fetch, new: Fetch | None) -> None:
     store.totals.count_duplicates(-1)
 
 
-def _alike(a: Fetch, b: Fetch) -> bool:
+def _alike(a: Fetch, b: Fetch, same: Callable[[bytes, bytes], bool]) -> bool:
     if a.fingerprint and b.fingerprint:
-        return same_page(a.fingerprint, b.fingerprint)
+        return same(a.fingerprint, b.fingerprint)
     return a.digest == b.digest

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
+from lagotto.core.hints import room_to_go_on
 from lagotto.core.refusals import Refusal
 from lagotto.core.settings import Settings
 from lagotto.core.units import count_of
@@ -49,16 +50,6 @@ def gaps(folder: Folder, totals: Totals, settings: Settings) -> list[Gap]:
         for kind, count, what, causes, options in _find(folder, totals, settings)
         if count
     ]
-
-
-def room_to_go_on(ended: str | None, pages: int, finds: int, size: int) -> list[str]:
-    """The options without which the next run would end at once, as the last one did."""
-    return {
-        "max_pages": ["--max-pages", str(2 * pages)],
-        "max_finds": ["--max-finds", str(2 * finds)],
-        "max_bytes": ["--max-bytes", f"{2 * size // 1_000_000 + 1}MB"],
-        "focus": ["--no-hard-focus", "--min-score", "none"],
-    }.get(ended or "", [])
 
 
 def _find(folder: Folder, totals: Totals, settings: Settings) -> Iterator[_Found]:
