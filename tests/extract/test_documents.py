@@ -173,6 +173,7 @@ def test_a_parser_that_hangs_or_crashes_is_replaced(tmp_path, fault):
     ("body", "kind", "name"),
     [
         ("Crop,Rows\nPöree,3".encode(), "text/csv", ""),
+        ("sep=;\nCrop;Rows\nPöree;3\n;\n".encode(), "text/csv", ""),
         ("Crop;Rows\r\nPöree;3\r\n".encode("cp1252"), "text/csv; charset=windows-1252", ""),
         ("Crop\tRows\nPöree\t3".encode("utf-16"), BINARY, "a.tsv"),
         ('"Crop","Rows"\n"Pöree","3"'.encode("utf-8-sig"), "application/vnd.ms-excel", ""),
@@ -189,8 +190,10 @@ def test_data_is_a_table_however_it_was_saved(body, kind, name):
 
 def test_data_has_the_urls_of_its_values():
     assert urls(served(b"a,b\nhttp://a.org/x,3", "text/csv")) == ["http://a.org/x"]
-    document = served(rb'{"name": "Beds", "a": {"at": "http:\/\/a.org\/x", "n": 1.50}}', "a/b+json")
-    assert document.text == "name: Beds\na / at: http://a.org/x\na / n: 1.50"
+    document = served(
+        rb'{"name": "Beds", "a": {"at": "http:\/\/a.org\/x", "n": [1.50, null]}}', "a/b+json"
+    )
+    assert document.text == "name: Beds\na / at: http://a.org/x\na / n: 1.50, null"
     assert (document.title, urls(document)) == ("Beds", ["http://a.org/x"])
 
 

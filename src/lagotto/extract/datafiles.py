@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -17,6 +18,7 @@ from lagotto.extract.properties import printable, title_of
 MAX_PARSED = 4_000_000
 """Characters. What is past them is plain text, which takes a twentieth of the memory."""
 _LONGEST_PATH, _WIDEST = 80, 100
+_EXCEL_HINT = re.compile(r"\Asep=.\n")
 
 
 def read_csv(plain: Document, detail: bool, model: bool) -> Document:
@@ -26,8 +28,10 @@ def read_csv(plain: Document, detail: bool, model: bool) -> Document:
         return document
     end = plain.text.rfind("\n", 0, MAX_PARSED) + 1 if len(plain.text) > MAX_PARSED else MAX_PARSED
     start, rest = plain.text[:end], plain.text[end:]
+    start = _EXCEL_HINT.sub("", start)
     try:
-        rows = [row for row in csv.reader(io.StringIO(start), delimiter=_delimiter(start)) if row]
+        parsed = csv.reader(io.StringIO(start), delimiter=_delimiter(start))
+        rows = [row for row in parsed if any(map(str.strip, row))]
     except csv.Error:
         return document
     cells = "\n".join(cell for row in rows for cell in row if "://" in cell)
@@ -95,8 +99,8 @@ def _lines(value: Any, path: str, depth: int) -> Iterator[str]:
 
 
 def _written(value: Any) -> str:
-    if isinstance(value, list) and all(isinstance(item, str) for item in value):
-        return ", ".join(value)
+    if isinstance(value, list) and not any(isinstance(item, list | dict) for item in value):
+        return ", ".join(map(_written, value))
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
