@@ -7,6 +7,7 @@ With --keep, each fold's weights are written to a folder, for `benchmarks.readin
 """
 
 import argparse
+import gc
 import random
 import re
 from collections import Counter, defaultdict
@@ -261,6 +262,8 @@ def main():
     parser.add_argument("--folds", type=int, default=5)
     parser.add_argument("--keep", type=Path)
     args = parser.parse_args()
+    # Nothing here is garbage, so looking for some only takes time.
+    gc.disable()
     examples = [*single_examples(), *site_examples()]
     save(fit(examples), content.WEIGHTS)
     scores = defaultdict(list)

@@ -80,6 +80,7 @@ def test_words_that_a_parser_leaves_alone_get_no_backslash(signs):
         ("2<sup>31</sup> and H<sub>2</sub>O, 1<sup>st</sup>",
          "2<sup>31</sup> and H<sub>2</sub>O, 1st"),
         ("Was <del>$9</del>, now<b> $7 </b>each", "Was ~~$9~~, now **$7** each"),
+        ("<s>9.</s><b>a!</b>b", "<del>9.</del>a!b"),
         ('<span style="text-decoration: line-through">9</span> 7', "~~9~~ 7"),
         ("<ruby>漢<rt>かん</rt></ruby><ruby>字<rp>(</rp><rt>じ</rt></ruby>です",
          "漢字(かんじ)です"),

@@ -119,6 +119,7 @@ def list_page(birds, pager=""):
     [
         '<a href="?page=1">1</a> <a href="?page=3">3</a> <a href="?page=4">4</a>',
         '<nav><a href="?page=1">Newer</a> <a href="?page=3">Older posts »</a></nav>',
+        '<p><a href="?page=3">Next 8 posts</a>',
         '<a rel="next" href="?page=3">Plus</a>',
     ],
 )
@@ -130,6 +131,23 @@ def test_a_list_has_its_items_and_its_next_page(pager):
         for bird in BIRDS
     ]
     assert document.next_page == "http://birds.example/tags/winter?page=3"
+
+
+def test_an_empty_link_over_a_card_belongs_to_its_heading():
+    card = '<article><h2>The {0}</h2><p>{1}</p><a href="/notes/{0}"></a></article>'
+    cards = "".join(card.format(bird, prose(bird)) for bird in BIRDS)
+    items = model(f"<h1>Winter</h1>{cards}", "http://birds.example/tags/winter").items
+    assert [(item.url, item.title) for item in items] == [
+        (f"http://birds.example/notes/{bird}", f"The {bird}") for bird in BIRDS
+    ]
+
+
+def test_a_long_menu_is_one_block_of_furniture_unless_it_is_all_that_the_page_has():
+    menu = "<nav><ul>" + "".join(f'<li><a href="/{n}">Walk {n}</a>' for n in range(30)) + "</nav>"
+    document = model(menu + article())
+    assert [block.content for block in document.blocks] == [False, True, True, True]
+    assert all(link.furniture for link in document.links) and len(document.links) == 30
+    assert len(model(menu).content) == 30
 
 
 def test_a_reader_that_gives_only_text_gets_blocks():

@@ -21,13 +21,13 @@ _TEXT, _MARKUP, _LABEL = "t", "m", "l"
 _EMPHASIS = {Style.BOLD: "**", Style.ITALIC: "*", Style.BOLD | Style.ITALIC: "***"}
 _LAYERS = (Style.STRUCK, Style.BOLD | Style.ITALIC, Style.RAISED | Style.LOWERED)
 _WHOLE = Style.CODE | Style.FORMULA | Style.IMAGE
-_SUSPECT = re.compile(r"[\\`*_~\[\]<&#|]|^[-+=>:\d]|!$").search
+_SIGN = re.compile(r"[\\`*_~\[\]<&#|]").search
 _BLOCK_START = re.compile(
-    r"""^(?:\d{1,9}(?=[.)](?:[ ]|$))
-    |(?=\#{1,6}(?:[ ]|$)|>|[-+*](?:[ ]|$)|```|~~~|<[A-Za-z/!?]|\[(?:[^\]]|\\\])*\]:
+    r"""^(?:[0-9]{1,9}(?=[.)](?:[ ]|$))
+    |(?=\#{1,6}(?:[ ]|$)|>|[-+*](?:[ ]|$)|```|~~~|<[A-Za-z/!?]|\[(?:[^\]\\]|\\.){0,999}+\]:
         |(?:[-_*][ ]*){3,}$|--$)
-    |(?<=\n)(?==+[ ]*$|[-|: ]*-[-|: ]*$))""",
-    re.M | re.X,
+    |(?<=\n)(?==+[ ]*$|[|: ]*+-[-|: ]*+$))""",
+    re.M | re.X | re.S,
 )
 _HEADING_END = re.compile(r"(?:^|(?<= ))#+$")
 _HAZARD = re.compile(
@@ -48,12 +48,17 @@ def inert_tex(tex: str) -> str:
 def inline(spans: Sequence[Span], setting: Setting) -> str:
     if len(spans) == 1 and not spans[0].style and not spans[0].url:
         text = " ".join(spans[0].text.replace("\0", " ").split())
-        return _escaped(text, _TEXT * len(text), setting) if _SUSPECT(text) else text
+        return _escaped(text, _TEXT * len(text), setting) if _is_suspect(text) else text
     line = _Line("  \n" if setting == "paragraph" else "<br>" if setting == "cell" else " ")
     for url, run in groupby(spans, lambda span: span[2]):
         line.link(url, list(run))
     text, roles = line.finish()
     return _escaped(text, roles, setting) if line.is_suspect else text
+
+
+def _is_suspect(text: str) -> bool:
+    """A quick test, which most text fails."""
+    return text[:1] in "-+=>:0123456789" or text[-1] == "!" or bool(_SIGN(text))
 
 
 def _escaped(text: str, roles: str, setting: Setting) -> str:
@@ -145,7 +150,7 @@ class _Line:
             pieces.append(mark)
             roles.append(_MARKUP)
         self._unopened.clear()
-        if (role != _MARKUP and _SUSPECT(piece)) or "|" in piece:
+        if (role != _MARKUP and _is_suspect(piece)) or "|" in piece:
             self.is_suspect = True
         pieces.append(piece)
         roles.append(role)
@@ -163,7 +168,8 @@ class _Line:
     def finish(self) -> tuple[str, str]:
         """The line, and the role of each of its characters if it is suspect."""
         pieces = self._pieces
-        for opening, closing in self._pairs:
+        # Struck text comes last, since an emphasis that is given up leaves it new neighbours.
+        for opening, closing in sorted(self._pairs, key=lambda pair: pieces[pair[0]] == "~~"):
             before, after = self._beside(opening, -1), self._beside(closing, 1)
             opens = _flanks(before, self._beside(opening, 1))
             closes = _flanks(after, self._beside(closing, -1))

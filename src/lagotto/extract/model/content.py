@@ -84,8 +84,10 @@ def _is_plainly_list(url: str, outline: Outline, features: Features, series: lis
     text = features.size * ~features.in_landmark() * (features.level != 1)
     if len(series) > 2 and sum(len(entry.title) for entry in series) > 0.7 * text.sum():
         return True
+    if not _LIST_ADDRESS.search(url):
+        return False
     inside = {number for extent in extents(series, outline) for number in extent}
-    return bool(_LIST_ADDRESS.search(url)) and bool(text[list(inside)].sum() > 0.4 * text.sum())
+    return bool(text[list(inside)].sum() > 0.4 * text.sum())
 
 
 def _made_whole(content: Numbers, features: Features) -> Numbers:

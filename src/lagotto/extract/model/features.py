@@ -236,6 +236,9 @@ class Features:
         ]
         path = self._url.rstrip("/").split("/")[3:]
         values += [len(path), path[-1].count("-") if path else 0]
+        inside = np.zeros(self.count, bool)
+        for extent in extents(series[0], self._outline) if series else ():
+            inside[extent.start : extent.stop] = True
         for weight in (chances * self.size, outside):
             whole = weight.sum() + 1
             values += [whole, weight.max() / whole, weight @ self.size / whole]
@@ -247,7 +250,7 @@ class Features:
             ]
             values += list(np.array(shares) @ weight / whole)
             values.append(np.bincount(self._parent, weight).max() / whole)
-            values += self._of_series(series[0], weight / whole) if series else [0] * 8
+            values += self._of_series(series[0], inside, weight / whole) if series else [0] * 8
         values += list((self.hinted < 1.5) @ outside / (outside.sum() + 1))
         values += [np.count_nonzero(self._group_hints & np.uint64(BIT[h])) for h in _COUNTED]
         body = self._outline.boxes[-1].hints if self._outline.boxes else 0
@@ -256,10 +259,7 @@ class Features:
         values += list(stock @ (outside > 0) / (np.count_nonzero(outside) + 1))
         return np.array(values, np.float32)[:, None]
 
-    def _of_series(self, series: list[Entry], weight: Numbers) -> list[Any]:
-        inside = np.zeros(self.count, bool)
-        for extent in extents(series, self._outline):
-            inside[extent.start : extent.stop] = True
+    def _of_series(self, series: list[Entry], inside: Numbers, weight: Numbers) -> list[Any]:
         host = self._url.split("/")[2:3]
         return [
             *(len(series), weight @ inside, weight[: series[0].block].sum()),

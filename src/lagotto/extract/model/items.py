@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import accumulate, groupby
 from typing import NamedTuple
 
 from lagotto.core.records import Block, Item, Span, Style
@@ -14,7 +14,7 @@ _LONGEST_SUMMARY = 1_000
 _NEXT = re.compile(
     r"\W*(?:next|older|more|load more|weiter|nächste|suivante?|siguiente|próxima|volgende"
     r"|次へ|下一页)"
-    r"(?: (?:page|posts?|entries|articles|results|seite))?\W*|[›»→>]",
+    r"(?: \d+)?(?: (?:page|posts?|entries|articles|results|seite))?\W*|[›»→>]",
     re.I,
 )
 _READ_ON = re.compile(
@@ -93,11 +93,10 @@ def _weight(series: list[Entry], blocks: Sequence[Block]) -> float:
 def extents(series: list[Entry], outline: Outline) -> list[range]:
     """Each entry's blocks: the largest box that holds no other, or else up to the next entry."""
     numbers = sorted({entry.block for entry in series})
-    before = [0] * (len(outline.blocks) + 1)
+    marks = [0] * (len(outline.blocks) + 1)
     for number in numbers:
-        before[number + 1] = 1
-    for number in range(len(outline.blocks)):
-        before[number + 1] += before[number]
+        marks[number + 1] = 1
+    before = list(accumulate(marks))
     own = {number: range(number, number + 1) for number in numbers}
     whole = len(outline.blocks)
     for start, end, _ in outline.boxes:

@@ -93,26 +93,25 @@ def _of_stem(stem: str) -> int:
 
 
 @lru_cache(maxsize=20_000)
-def _of_name(name: str) -> int:
+def _of_name(name: str) -> tuple[int, str]:
     hints = 0
     # Such as Tailwind's `md:hidden` and `text-sm`, or WordPress's `tag-menu`.
     if ":" not in name and not name.startswith(("text-", "tag-", "category-", "has-", "no-")):
         for word in _WORD.findall(name.replace("table-of-c", "tableofc")):
             hints |= _of_word(word)
-    return hints
+    return hints, "" if _PASSING.search(name) else name[:30]
 
 
 def hints_of_id(identity: str, tag: str) -> int:
     """None for an id that is made from a heading, and so tells of the subject."""
     is_subject = tag in ("section", "dt", "a") or identity.isupper() or identity.count("-") > 2
-    return 0 if is_subject or (len(tag) == 2 and tag[0] == "h") else _of_name(identity[:100])
+    return 0 if is_subject or (len(tag) == 2 and tag[0] == "h") else _of_name(identity[:100])[0]
 
 
 def read_names(names: str) -> tuple[int, str]:
     """The hints in a `class` or an `id`, and its first lasting name."""
     hints, lasting = 0, ""
     for name in names.split():
-        hints |= _of_name(name)
-        if not lasting and not _PASSING.search(name):
-            lasting = name[:30]
+        more, stays = _of_name(name)
+        hints, lasting = hints | more, lasting or stays
     return hints, lasting

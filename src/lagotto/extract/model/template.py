@@ -144,7 +144,7 @@ class Template:
         content = self._by_place(blocks, listed)
         own = [n for n, block in enumerate(blocks) if content[n] and block.text and not repeated[n]]
         if not own:
-            return [block.content for block in blocks]
+            return self._nearly_empty(blocks, shares)
         in_prose = {blocks[number].place for number in own if not _is_links([blocks[number]])}
         for is_repeated, group in groupby(range(len(blocks)), repeated.__getitem__):
             if not is_repeated:
@@ -161,10 +161,25 @@ class Template:
             for number in run:
                 # A sentence that one part of a site repeats among its paragraphs is its authors'.
                 content[number] &= blocks[number].place in in_prose and shares[number] < _MOST
-        for number in reversed(range(len(blocks) - 1)):
-            if repeated[number] and blocks[number].level > 1 and blocks[number + 1].text:
-                content[number] &= content[number + 1]
+        self._drop_idle_headings(blocks, content)
         return content
+
+    def _nearly_empty(self, blocks: list[Block], shares: list[float]) -> list[bool]:
+        """A page with nothing of its own, read alone, takes some of the template for content."""
+        return [
+            (block.content or block.level == 1) and share < _MOST
+            for block, share in zip(blocks, shares, strict=True)
+        ]
+
+    def _drop_idle_headings(self, blocks: list[Block], content: list[bool]) -> None:
+        """A heading that other pages have too goes with the text below it."""
+        below = False
+        for number in reversed(range(len(blocks))):
+            block = blocks[number]
+            if block.level > 1 and not below and self._texts[_keys(block)[0]] >= MIN_PAGES:
+                content[number] &= _is_links([block])
+            if block.text:
+                below = content[number]
 
     def _share(self, block: Block) -> float:
         """Of the site's pages, those that have this block, if that is usual for its place."""
@@ -195,7 +210,9 @@ class Template:
             vote, flag = votes[block.place], block.content
             if vote is not None and number not in listed:
                 if not flag and vote >= _AGREED:
-                    flag = bool(block.spans or block.kind != "paragraph") and not _is_links([block])
+                    is_menu = block.kind == "paragraph" and not block.spans
+                    is_sure = vote >= _EVERYWHERE and self._places[_hash(block.place)] >= _VOTERS
+                    flag = not is_menu and (is_sure or not _is_links([block]))
                 elif vote <= 1 - _AGREED and 3 * sizes[block.place] < total:
                     flag = False
             content.append(flag)
@@ -209,7 +226,7 @@ class Template:
             del parts[-2:]
         while len(parts) > 1 and self._titles[_hash(parts[0])] >= least:
             del parts[:2]
-        return "".join(parts)
+        return "".join(parts).removesuffix(" |")
 
     def state(self) -> dict[str, Any]:
         """What `restored` takes, in values that JSON can hold."""
@@ -231,7 +248,7 @@ _COUNTS = ("texts", "places", "content", "titles")
 class Templates:
     """The templates of the sites that a running crawl met last."""
 
-    def __init__(self, most: int = 64) -> None:
+    def __init__(self, most: int = 32) -> None:
         self._most = most
         self._by_origin: OrderedDict[str, Template] = OrderedDict()
 
