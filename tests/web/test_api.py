@@ -107,6 +107,18 @@ def test_links_and_ranks_are_the_python_apis(app, site):
     assert (dead["url"], dead["links"][0]["anchor"]) == (site.url + "dead", "a dead end")
 
 
+def test_an_export_takes_columns_chunks_and_url_patterns(app, site):
+    def rows(**params):
+        params |= {"allow": ["*/bread", "*/soup"], "deny": "*/soup", "type": "html"}
+        answer = app.send("GET", "/api/crawls/birds/export", params=params)
+        return [json.loads(line) for line in answer.content.splitlines()]
+
+    assert rows(columns="url,status") == [{"url": site.url + "bread", "status": 200}]
+    chunks = rows(format="chunks", chunk_size=32)
+    assert "Knead the flour" in " ".join(chunk["text"] for chunk in chunks)
+    assert max(chunk["tokens"] for chunk in chunks) <= 32
+
+
 def test_every_export_is_a_download_with_the_chosen_pages(app, site):
     def export(format):
         params = {"format": format, "category": "Cooking"}

@@ -13,7 +13,7 @@ from lagotto.core.errors import UsageError
 from lagotto.core.settings import Settings
 from lagotto.core.units import count_of
 
-_FORMATS = ("jsonl", "csv", "parquet", "markdown", "files", "wacz", "graphml")
+_FORMATS = ("jsonl", "csv", "parquet", "markdown", "chunks", "files", "wacz", "graphml")
 
 
 def _default_output(folder: Path, format: str | None) -> Path | None:
@@ -29,10 +29,16 @@ def _default_output(folder: Path, format: str | None) -> Path | None:
 @folder_argument
 @click.option("--format", type=click.Choice(_FORMATS), help="Default: by --output, or jsonl.")
 @click.option("--output", "-o", type=click.Path(path_type=Path), help="Default: standard output.")
+@click.option("--columns", metavar="NAMES", help="Only these columns, such as url,title,markdown.")
+@click.option("--chunk-size", type=int, metavar="TOKENS", help="The largest chunk. Default: 512.")
 @click.option("--relevant", is_flag=True, default=None, help="Only relevant pages.")
 @click.option("--min-relevance", type=float, metavar="0..1", help="Only pages this relevant.")
 @click.option("--category", metavar="PATH", help="Only pages in a category, or below it.")
 @click.option("--site", metavar="HOST", help="Only pages of this host.")
+@click.option("--type", metavar="TYPES", multiple=True, help="Only these types, such as html,pdf.")
+@click.option("--kind", metavar="KINDS", multiple=True, help="Only these kinds, such as article.")
+@click.option("--allow", metavar="PATTERN", multiple=True, help="Only URLs that match.")
+@click.option("--deny", metavar="PATTERN", multiple=True, help="No URLs that match.")
 @click.option("--status", metavar="CODES", help="Only these statuses, such as 200 or 4xx,5xx.")
 @click.option("--language", metavar="CODES", help="Only these languages, such as en,de.")
 @click.option("--since", metavar="DATE", help="Only pages from this date on, or 7d for a week.")
@@ -48,7 +54,7 @@ def export(
     as_json: bool,
     **filters: Any,
 ) -> None:
-    """Write the pages as a table, Markdown, files, a web archive or a graph."""
+    """Write the pages as a table, Markdown, chunks, files, a web archive or a graph."""
     if as_json and format not in (None, "jsonl"):
         raise UsageError(f"--json and --format {format} are two formats. Choose one.")
     crawl, format = lagotto.open(folder), "jsonl" if as_json else format

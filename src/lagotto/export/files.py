@@ -3,7 +3,7 @@
 import os
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import IO
@@ -92,6 +92,11 @@ def with_text(pages: Iterable[Page]) -> Iterator[Page]:
     return (page for page in with_content(pages) if page.text)
 
 
+def with_main_text(pages: Iterable[Page]) -> Iterator[Page]:
+    """A soft 404 or a bot check has none."""
+    return (p for p in with_content(pages) if not p._stored.fetch.dud and p._model.content)
+
+
 def write_files(pages: Iterable[Page], folder: Path) -> None:
     for page in pages:
         with (
@@ -113,7 +118,7 @@ def _document(page: Page) -> bytes:
     return "\n".join(["---", *lines, "---", "", text, ""]).encode()
 
 
-def write_markdown(pages: Iterable[Page], file: IO[bytes], fields: Sequence[str]) -> None:
+def write_markdown(pages: Iterable[Page], file: IO[bytes]) -> None:
     for page in pages:
         file.write(_document(page) + b"\n")
 

@@ -1,4 +1,4 @@
-"""JSON Lines, CSV and Parquet: one row for each page, with the same columns."""
+"""JSON Lines, CSV and Parquet: a row for each page, or for each chunk of one."""
 
 import csv
 import io
@@ -9,69 +9,47 @@ from typing import IO, Any
 import orjson
 
 from lagotto.core.errors import import_extra
+from lagotto.export.chunks import chunks_of
+from lagotto.export.columns import Column
 from lagotto.store.page import Page
 
-COLUMNS = {
-    "url": "text",
-    "status": "whole",
-    "content_type": "text",
-    "title": "text",
-    "text": "text",
-    "fetched_at": "time",
-    "depth": "whole",
-    "parent": "text",
-    "relevance": "number",
-    "relevant": "flag",
-    "categories": "list",
-    "truncated": "flag",
-    "error": "text",
-    "redirected_from": "list",
-    "duplicate_of": "text",
-    "size": "whole",
-    "noindex": "flag",
-    "language": "text",
-    "published": "time",
-    "description": "text",
-    "json_ld": "json",
-}
-LATER_COLUMNS = {"main_text": "text", "kind": "text", "author": "text", "tags": "list"}
-"""In a table they follow the user's fields, whose names and places were settled before them."""
 _ROW_GROUP_BYTES = 32_000_000
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 LONGEST_CELL = 32_000
 """Spreadsheets spill a longer cell into the next rows, where its rest could begin a formula."""
 
 
-def _row(page: Page, columns: Iterable[str]) -> dict[str, Any]:
-    row = {name: getattr(page, name) for name in columns}
-    if "error" in row and page._stored.fetch.seq in page._folder.lost:
-        row["error"] = "its stored copy is damaged or missing"
-    return row
+def _flat_rows(pages: Iterable[Page], columns: Sequence[Column]) -> Iterator[list[Any]]:
+    return ([column.value(page) for column in columns] for page in pages)
 
 
-def _flat_rows(pages: Iterable[Page], fields: Sequence[str]) -> Iterator[list[Any]]:
+def _json_line(row: dict[str, Any]) -> bytes:
+    line = orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE)
+    # Python's own splitlines, among others, would end a line at these.
+    for separator in "\x85\u2028\u2029":
+        line = line.replace(separator.encode(), b"\\u%04x" % ord(separator))
+    return line
+
+
+def write_jsonl(pages: Iterable[Page], file: IO[bytes], columns: Sequence[Column]) -> None:
     for page in pages:
-        own = [page.fields[name] for name in fields]
-        yield [*_row(page, COLUMNS).values(), *own, *_row(page, LATER_COLUMNS).values()]
+        file.write(_json_line({column.name: column.value(page) for column in columns}))
 
 
-def _flat_names(fields: Sequence[str]) -> list[str]:
-    names = [*COLUMNS, *(f"field_{name}" if name in COLUMNS else name for name in fields)]
-    for name in LATER_COLUMNS:
-        while name in names:
-            name = f"page_{name}"
-        names.append(name)
-    return names
-
-
-def write_jsonl(pages: Iterable[Page], file: IO[bytes], fields: Sequence[str]) -> None:
+def write_chunks(
+    pages: Iterable[Page],
+    file: IO[bytes],
+    columns: Sequence[Column],
+    names: Sequence[str],
+    size: int,
+) -> None:
+    """JSON Lines. `names` are those of a chunk's own fields and of its page's `columns`."""
     for page in pages:
-        row = _row(page, COLUMNS | LATER_COLUMNS) | {"fields": page.fields}
-        line = orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE)
-        # Python's own splitlines, among others, would end a line at these.
-        for separator in "\x85\u2028\u2029":
-            line = line.replace(separator.encode(), b"\\u%04x" % ord(separator))
-        file.write(line)
+        about = {column.name: column.value(page) for column in columns}
+        model = page._model
+        for chunk in chunks_of(page.url, model.title or page.title, model.content, size):
+            row = about | chunk._asdict()
+            file.write(_json_line({name: row[name] for name in names}))
 
 
 def _cell(value: object) -> object:
@@ -88,12 +66,12 @@ def _cell(value: object) -> object:
     return f"'{text}" if risky else text
 
 
-def write_csv(pages: Iterable[Page], file: IO[bytes], fields: Sequence[str]) -> None:
+def write_csv(pages: Iterable[Page], file: IO[bytes], columns: Sequence[Column]) -> None:
     line = io.StringIO()
-    file.write(",".join(map(_heading, _flat_names(fields))).encode() + b"\r\n")
+    file.write(",".join(_heading(column.name) for column in columns).encode() + b"\r\n")
     # Quoting all text keeps it in one cell, also where the separator is taken to be a semicolon.
     writer = csv.writer(line, quoting=csv.QUOTE_NONNUMERIC)
-    for row in _flat_rows(pages, fields):
+    for row in _flat_rows(pages, columns):
         writer.writerow(map(_cell, row))
         file.write(line.getvalue().encode())
         line.seek(0)
@@ -104,7 +82,7 @@ def _heading(name: str) -> str:
     return name if name.isidentifier() else '"{}"'.format(str(_cell(name)).replace('"', '""'))
 
 
-def write_parquet(pages: Iterable[Page], file: IO[bytes], fields: Sequence[str]) -> None:
+def write_parquet(pages: Iterable[Page], file: IO[bytes], columns: Sequence[Column]) -> None:
     arrow, parquet = import_extra("pyarrow", "parquet"), import_extra("pyarrow.parquet", "parquet")
     types = {
         "text": arrow.string(),
@@ -115,15 +93,15 @@ def write_parquet(pages: Iterable[Page], file: IO[bytes], fields: Sequence[str])
         "time": arrow.timestamp("us", "UTC"),
         "list": arrow.list_(arrow.string()),
     }
-    kinds = [*COLUMNS.values(), *["text"] * len(fields), *LATER_COLUMNS.values()]
-    schema = arrow.schema(zip(_flat_names(fields), (types[kind] for kind in kinds), strict=True))
+    kinds = [column.type for column in columns]
+    schema = arrow.schema((column.name, types[column.type]) for column in columns)
     with parquet.ParquetWriter(file, schema, compression="zstd") as writer:
-        for group in _row_groups(_flat_rows(pages, fields)):
-            columns = [
+        for group in _row_groups(_flat_rows(pages, columns)):
+            values = [
                 [orjson.dumps(value).decode() for value in column] if kind == "json" else column
                 for kind, column in zip(kinds, zip(*group, strict=True), strict=True)
             ]
-            writer.write_table(arrow.table(columns, schema=schema))
+            writer.write_table(arrow.table(values, schema=schema))
 
 
 def _row_groups(rows: Iterable[list[Any]]) -> Iterator[list[list[Any]]]:

@@ -32,9 +32,9 @@ _INDEX = "indexes/index.cdx"
 _SCRATCH = """
     CREATE TABLE chosen (id INTEGER PRIMARY KEY);
     CREATE TABLE listed (page INTEGER, digest TEXT, entry BLOB);
-    CREATE TABLE originals (
+    CREATE TABLE responses (
         page INTEGER, digest TEXT, url TEXT, exported_digest TEXT, PRIMARY KEY (page, digest));
-    CREATE TABLE revisits (page INTEGER, digest TEXT, member BLOB);
+    CREATE TABLE repeats (page INTEGER, digest TEXT, member BLOB);
     CREATE TABLE lines (line BLOB);"""
 
 
@@ -52,7 +52,7 @@ def _choose(pages: Iterable[Page], scratch: sqlite3.Connection) -> None:
 def _page_lines(scratch: sqlite3.Connection) -> Iterator[bytes]:
     """Each page under its record's URL, which may have parameters that the page's lacks."""
     yield b'{"format": "json-pages-1.0", "id": "pages", "title": "All Pages"}\n'
-    query = "SELECT entry, url FROM listed JOIN originals USING (page, digest) ORDER BY listed.oid"
+    query = "SELECT entry, url FROM listed JOIN responses USING (page, digest) ORDER BY listed.oid"
     for entry, url in scratch.execute(query):
         yield orjson.dumps(orjson.loads(entry) | {"url": url}) + b"\n"
 
@@ -107,13 +107,13 @@ def _archive(folder: Folder, scratch: sqlite3.Connection) -> Iterator[bytes]:
         payload = page, record.rec_headers["WARC-Payload-Digest"]
         if record.rec_type == "revisit":
             # Its original may come later, since `prune` changes the order of the files.
-            scratch.execute("INSERT INTO revisits VALUES (?, ?, ?)", (*payload, file.read(length)))
+            scratch.execute("INSERT INTO repeats VALUES (?, ?, ?)", (*payload, file.read(length)))
             continue
         if member := decoded_response(record, file, settings.max_page_size):
             record, file, length = _parsed(member), io.BytesIO(member), len(member)
         if record.rec_type in _ORIGINALS:
             row = *payload, url, record.rec_headers["WARC-Payload-Digest"]
-            scratch.execute("REPLACE INTO originals VALUES (?, ?, ?, ?)", row)
+            scratch.execute("REPLACE INTO responses VALUES (?, ?, ?, ?)", row)
             _index(record, written, length, scratch)
         for done in range(0, length, records.CHUNK):
             yield file.read(min(records.CHUNK, length - done))
@@ -122,7 +122,7 @@ def _archive(folder: Folder, scratch: sqlite3.Connection) -> Iterator[bytes]:
 
 
 def _revisits(offset: int, scratch: sqlite3.Connection) -> Iterator[bytes]:
-    query = "SELECT member, url, exported_digest FROM revisits JOIN originals USING (page, digest)"
+    query = "SELECT member, url, exported_digest FROM repeats JOIN responses USING (page, digest)"
     for stored, url, digest in scratch.execute(query):
         member = mended_revisit(_parsed(stored), url, digest) or stored
         _index(_parsed(member), offset, len(member), scratch)

@@ -3,28 +3,33 @@
 import gzip
 import io
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import IO, Literal, Unpack, cast, get_args
 
+from lagotto.core import options
 from lagotto.core.drafts import replacing
 from lagotto.core.errors import LagottoError, UsageError, unknown
 from lagotto.export import files, tables
+from lagotto.export.chunks import DEFAULT_SIZE, SMALLEST_SIZE, Chunk
+from lagotto.export.columns import choose, names_in
 from lagotto.store import schema
 from lagotto.store.filters import Filters
 from lagotto.store.folder import Folder
 from lagotto.store.page import Page, selectors_of
 from lagotto.store.pages import pages as chosen_pages
 
-Format = Literal["jsonl", "csv", "parquet", "markdown", "files", "wacz", "graphml"]
+Format = Literal["jsonl", "csv", "parquet", "markdown", "chunks", "files", "wacz", "graphml"]
 Output = str | os.PathLike[str] | IO[bytes]
+_Write = Callable[[Iterator[Page], IO[bytes]], None]
 _ROW_WRITERS = {
     "jsonl": tables.write_jsonl,
     "csv": tables.write_csv,
     "parquet": tables.write_parquet,
-    "markdown": files.write_markdown,
 }
+_SIEVES = {"files": files.with_file, "markdown": files.with_text, "chunks": files.with_main_text}
 _BY_EXTENSION: dict[str, Format] = {f".{name}": name for name in get_args(Format)}
 _BY_EXTENSION[".md"] = "markdown"
 
@@ -64,21 +69,24 @@ def export(
     format: Format | None = None,
     *,
     fields: Mapping[str, str] | None = None,
+    columns: str | Sequence[str] | None = None,
+    chunk_size: int | None = None,
     **filters: Unpack[Filters],
 ) -> int:
     """Write the pages to a path or a binary file, and return how many there were.
 
     Without a `format`, the path's extension decides, or else it is `jsonl`. A path that ends
     in `.gz` is compressed. `files` writes a new folder, and so does `markdown` unless the path
-    ends in `.md`.
+    ends in `.md`. `columns` names the columns to write, in their order. `chunk_size` is the most
+    tokens in one of the `chunks`.
     """
     named = _extension(output) if isinstance(output, str | os.PathLike) else ""
     format = format or _BY_EXTENSION.get(named, "jsonl")
     if format not in get_args(Format):
         raise unknown("format", format, get_args(Format), "format")
     pages, written = chosen_pages(folder, fields=fields, **filters), 0
-    if format in ("files", "markdown"):
-        pages = files.with_file(pages) if format == "files" else files.with_text(pages)
+    if format in _SIEVES:
+        pages = _SIEVES[format](pages)
 
     def counted() -> Iterator[Page]:
         nonlocal written
@@ -87,18 +95,18 @@ def export(
             yield page
 
     names = list(selectors_of(folder.settings().field) | dict(fields or {}))
+    chosen = None if columns is None else names_in(columns)
+    write = _writer(folder, format, names, chosen, chunk_size)
     if isinstance(output, str | os.PathLike):
-        _to_path(folder, counted(), Path(output).expanduser(), format, names)
+        _to_path(folder, counted(), Path(output).expanduser(), format, write)
     elif format == "files":
         raise UsageError("The format files needs a folder. Add --output FOLDER.", "output")
     else:
-        _to_stream(folder, counted(), _binary(output), format, names)
+        write(counted(), _binary(output))
     return written
 
 
-def _to_path(
-    folder: Folder, pages: Iterator[Page], path: Path, format: str, fields: list[str]
-) -> None:
+def _to_path(folder: Folder, pages: Iterator[Page], path: Path, format: str, write: _Write) -> None:
     home, place = folder.path.resolve(), path.resolve()
     if home in place.parents:
         first = place.relative_to(home).parts[0]
@@ -115,23 +123,37 @@ def _to_path(
                 if path.suffix.lower() == ".gz":
                     packed = stack.enter_context(gzip.GzipFile(path.name, "wb", 6, file))
                     file = cast(IO[bytes], packed)
-                _to_stream(folder, pages, file, format, fields)
+                write(pages, file)
     except BrokenPipeError:
         raise
     except OSError as error:
         raise LagottoError(f"Cannot write {path}: {error.strerror or error}.") from error
 
 
-def _to_stream(
-    folder: Folder, pages: Iterator[Page], file: IO[bytes], format: str, fields: list[str]
-) -> None:
+def _writer(
+    folder: Folder, format: Format, fields: list[str], names: list[str] | None, size: int | None
+) -> _Write:
+    """Options are checked here, before anything is written."""
+    if size is not None and format != "chunks":
+        raise UsageError("--chunk-size needs --format chunks.", "chunk_size")
+    if format in _ROW_WRITERS:
+        if not (chosen := choose(names, fields, flat=format != "jsonl")):
+            raise UsageError("--columns: there are no fields. Add --field.", "columns")
+        return partial(_ROW_WRITERS[format], columns=chosen)
+    if format == "chunks":
+        size = DEFAULT_SIZE if size is None else size
+        size = options.checked("chunk_size", options.whole(SMALLEST_SIZE), size)
+        names = names or [*Chunk._fields, *(["fields"] if fields else [])]
+        chosen = choose(names, fields, flat=False, more=Chunk._fields)
+        return partial(tables.write_chunks, columns=chosen, names=names, size=size)
+    if names is not None:
+        raise UsageError(f"--columns: the format {format} has no columns.", "columns")
     if format == "wacz":
         from lagotto.export.wacz import write_wacz
 
-        write_wacz(pages, file, folder)
-    elif format == "graphml":
+        return partial(write_wacz, folder=folder)
+    if format == "graphml":
         from lagotto.export.graphml import write_graphml
 
-        write_graphml(pages, file, folder)
-    else:
-        _ROW_WRITERS[format](pages, file, fields)
+        return partial(write_graphml, folder=folder)
+    return files.write_markdown

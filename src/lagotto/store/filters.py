@@ -3,14 +3,19 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import TypedDict
+from typing import TypedDict, get_args
 
 from lagotto.core import options
 from lagotto.core.dates import Moment, first_moment, moment_after
 from lagotto.core.errors import UsageError, unknown
 from lagotto.core.options import checked
+from lagotto.core.patterns import compile_pattern
+from lagotto.core.records import PageKind
+from lagotto.core.settings import Settings
 from lagotto.core.urls import first_id, host_id, host_of, last_id, normalise
 from lagotto.extract.fields import language_code
+from lagotto.extract.sniffing import HTML, XHTML
+from lagotto.policy.targets import Targets
 from lagotto.store.categories import category_paths
 from lagotto.store.folder import Folder
 from lagotto.store.page import Page
@@ -39,6 +44,13 @@ class Filters(TypedDict, total=False):
     """These two look at `Page.date`."""
     duplicates: bool
     """False leaves duplicates out."""
+    type: str | Sequence[str] | None
+    """Extensions or media types, such as `pdf,docx` or `image/*`."""
+    kind: str | Sequence[str] | None
+    """As `Page.kind` has it, such as `article,document`."""
+    allow: str | Sequence[str] | None
+    deny: str | Sequence[str] | None
+    """These two are URL patterns, as for a crawl."""
 
 
 @dataclass
@@ -80,6 +92,27 @@ def _languages(typed: object) -> set[str | None]:
     return set(map(language_code, _words(typed)))
 
 
+def _type_test(typed: object) -> Callable[[Page], bool]:
+    targets = Targets(Settings(target_type=checked("type", options.words, ",".join(_words(typed)))))
+    return lambda page: targets.is_target(
+        page.url,
+        HTML if page.content_type == XHTML and targets.wants_type(HTML) else page.content_type,
+    )
+
+
+def _url_test(name: str, typed: str | Sequence[str]) -> Callable[[Page], bool]:
+    patterns = [compile_pattern(p) for p in getattr(Settings().updated({name: typed}), name)]
+    return lambda page: any(matches(page.url) for matches in patterns) == (name == "allow")
+
+
+def _kind_test(typed: object) -> Callable[[Page], bool]:
+    kinds = _words(typed)
+    for kind in kinds:
+        if kind not in get_args(PageKind):
+            raise unknown("kind", kind, get_args(PageKind), "kind")
+    return lambda page: page.kind in kinds
+
+
 def select(folder: Folder, filters: Filters) -> Selection:
     for name in filters.keys() - Filters.__annotations__.keys():
         raise unknown("filter", name, Filters.__annotations__, name)
@@ -101,6 +134,15 @@ def select(folder: Folder, filters: Filters) -> Selection:
         chosen.require(_status_condition(status))
     if filters.get("duplicates") is False:
         chosen.require("duplicate_of IS NULL")
+    # The tests that need no reading come first.
+    if allow := filters.get("allow"):
+        chosen.tests.append(_url_test("allow", allow))
+    if deny := filters.get("deny"):
+        chosen.tests.append(_url_test("deny", deny))
+    if types := filters.get("type"):
+        chosen.tests.append(_type_test(types))
+    if kinds := filters.get("kind"):
+        chosen.tests.append(_kind_test(kinds))
     if language := filters.get("language"):
         codes = _languages(language)
         chosen.tests.append(lambda page: page.language in codes)

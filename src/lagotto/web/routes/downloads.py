@@ -1,8 +1,8 @@
 """Exports and stored files, always as attachments."""
 
-from typing import Any
+from typing import Annotated, Any
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Query
 from fastapi.responses import StreamingResponse
 
 from lagotto.export.files import name_of
@@ -12,7 +12,7 @@ from lagotto.web.routes.pages import Filters
 from lagotto.web.streaming import download
 
 router = APIRouter(prefix="/crawls/{name}", tags=["Export"])
-_EXTENSIONS = {"markdown": "md", "files": "zip"}
+_EXTENSIONS = {"markdown": "md", "chunks": "chunks.jsonl", "files": "zip"}
 _FILE: dict[str, Any] = {
     "response_class": StreamingResponse,
     "responses": {200: {"content": {"application/octet-stream": {}}}},
@@ -21,10 +21,17 @@ _FILE: dict[str, Any] = {
 
 @router.get("/export", **_FILE)
 def export(
-    name: str, crawl: Opened, workspace: Space, filters: Filters, format: Format = "jsonl"
+    name: str,
+    crawl: Opened,
+    workspace: Space,
+    filters: Filters,
+    format: Format = "jsonl",
+    columns: Annotated[str | None, Query(description="Such as url,title,markdown.")] = None,
+    chunk_size: Annotated[int | None, Query(description="In tokens, for `chunks`.")] = None,
 ) -> StreamingResponse:
     """The pages in a format for other tools. `files` is a ZIP archive of the original files."""
     filename = f"{name}.{_EXTENSIONS.get(format, format)}"
+    filters |= {"columns": columns, "chunk_size": chunk_size}
     if format == "files":
         return download(lambda sink: workspace.zip_files(name, sink, **filters), filename)
     return download(lambda sink: crawl.export(sink, format, **filters), filename)

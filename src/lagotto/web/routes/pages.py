@@ -70,6 +70,10 @@ class _Filters:
     since: Annotated[str | None, Query(description="Such as 2026-03-01 or 7d.")] = None
     until: str | None = None
     duplicates: bool = True
+    type: Annotated[str | None, Query(description="Such as html,pdf or image/*.")] = None
+    kind: Annotated[str | None, Query(description="Such as article,document.")] = None
+    allow: Annotated[list[str] | None, Query(description="URL patterns, as for a crawl.")] = None
+    deny: Annotated[list[str] | None, Query()] = None
 
 
 def _filters(given: Annotated[_Filters, Depends()]) -> dict[str, Any]:
