@@ -22,7 +22,7 @@ from tests.support.nginx import docs, serve_folders
 
 PACKAGES = {"postgresql": "postgresql-doc-15", "python": "python3-doc"}
 SETS = ("postgresql-held-out", "python", "postgresql-tuning")
-DENIED = ["bookindex", "genindex", "py-modindex", "/_sources/", "/_downloads/"]
+DENIED = ["*bookindex*", "*genindex*", "*py-modindex*", "*/_sources/*", "*/_downloads/*"]
 
 
 def postgresql_entries(root):

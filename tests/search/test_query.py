@@ -64,10 +64,8 @@ def test_a_phrase_is_marked_only_as_a_whole():
     assert marked("鸟飞。研究鸟类迁徙的人", "鸟类迁徙") == ["鸟类迁徙"]
 
 
-def test_without_a_match_the_snippet_is_the_first_sentence_and_not_the_menu():
-    sentence = "The wren is a small brown songbird."
-    assert make_snippet(f"Home\nAbout\n{sentence}", [("owl",)]) == (sentence, ())
-    assert make_snippet(f"Owls\n{sentence}", [("owl",)]) == (f"Owls … {sentence}", ((0, 4),))
+def test_without_a_match_the_snippet_is_the_start_on_one_line():
+    assert make_snippet("Wren\nA small bird.", [("owl",)]) == ("Wren A small bird.", ())
 
 
 @given(st.text("ab 鸟é\n.\x1b", max_size=600), st.text('ab 鸟é"', max_size=8))

@@ -289,9 +289,10 @@ def test_an_interrupted_indexing_goes_on_later(serve, out):
 
 def test_an_interrupted_indexing_keeps_what_it_committed(serve, out, monkeypatch):
     def interrupt(task, done, total):
-        left.append(total - done)
-        if done:
-            raise KeyboardInterrupt
+        if task == "Indexing":
+            left.append(total - done)
+            if done:
+                raise KeyboardInterrupt
 
     monkeypatch.setattr("lagotto.search.text_index._COMMIT_EVERY", 4)
     crawl, left = crawl_of(serve(article_routes()), out), []

@@ -8,8 +8,9 @@ from pathlib import Path
 from lagotto.core.protocols import Embedder
 from lagotto.engine.assembly import locate_example, read_example
 from lagotto.search.vectors import Vectors
-from lagotto.store.derived import Position, Progress, batches, document_of, no_progress
+from lagotto.store.derived import Position, Progress, batches, no_progress
 from lagotto.store.folder import Folder, StoredPage
+from lagotto.store.model import model_of
 from lagotto.store.pages import sample_of, with_content
 from lagotto.text.taxonomy.classifier import Classifier, Sorting
 from lagotto.text.taxonomy.features import Features
@@ -37,7 +38,7 @@ class Sorter:
                 source = locate_example(example, tree_file) if tree_file else example
                 if tree_file and "://" not in source:
                     document = read_example(source)
-                    features = classifier.read(Path(source).as_uri(), document.title, document.text)
+                    features = classifier.read(Path(source).as_uri(), document)
                 elif "://" in source and (page := find(example)) and 200 <= page.fetch.status < 300:
                     (features,) = self._read([page])
                 else:
@@ -88,8 +89,7 @@ class Sorter:
         return [
             self._classifier.read(
                 page.url,
-                page.fetch.title,
-                document_of(self._folder, page).text,
+                model_of(self._folder, page),
                 vectors.get(page.fetch.url_id),
             )
             for page in pages

@@ -26,7 +26,9 @@ def _highlighted(result: lagotto.SearchResult) -> str:
 def _show(number: int, result: lagotto.SearchResult) -> None:
     mark = "" if result.fetched else "  (not fetched: found by the links to it)"
     say(f"{number:2}. {result.title or result.url}{mark}")
-    say(f"    {result.url}")
+    if result.section and result.section not in result.title:
+        say(f"    § {result.section}")
+    say(f"    {result.section_url}")
     if result.snippet:
         click.echo(f"    {_highlighted(result)}")
     say()

@@ -17,6 +17,7 @@ from lagotto.core.textfiles import decode_text, read_bytes
 from lagotto.engine.loop import Engine
 from lagotto.engine.parts import Parts as Parts
 from lagotto.engine.recorder import Example
+from lagotto.extract.model.page import Selectors
 from lagotto.extract.readers import read
 from lagotto.focus.strategies import STRATEGIES, make_strategy
 from lagotto.policy.params import Params
@@ -120,7 +121,7 @@ def read_example(path: str) -> Document:
     kind = guess_type(url) or "text/plain"
     if kind == "text/plain":
         kind, content = "text/plain; charset=utf-8", decode_text(content).encode()
-    document = read(url, [("Content-Type", kind)], content)
+    document = read(url, [("Content-Type", kind)], content, model=Selectors())
     if not (document.text or document.title):
         raise UsageError(f"The example {path} has no text. Use a page or a document.", "like")
     return document

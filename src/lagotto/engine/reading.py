@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from lagotto.core.records import Document, Response
 from lagotto.core.settings import Settings
 from lagotto.core.urls import url_id
+from lagotto.extract.model.page import Selectors
 from lagotto.extract.readers import read, unread
 from lagotto.policy.duds import dud
 from lagotto.policy.duplicates import Fingerprint, fingerprint
@@ -40,6 +41,7 @@ class ResponseReader:
     def __init__(self, settings: Settings, detail: bool) -> None:
         self._limit, self._token, self._detail = settings.max_page_size, settings.token, detail
         self._skim = not (settings.focused or settings.forms)
+        self._model = Selectors.of(settings) if settings.categories else None
         self._clean = Params(settings).clean
         # A site's pages link to the same URLs again and again.
         self._ids: dict[str, int] = {}
@@ -82,6 +84,7 @@ class ResponseReader:
             limit=self._limit,
             token=self._token,
             skim=self._skim,
+            model=self._model,
         )
 
     def _identify(self, document: Document, uncleaned: dict[int, str]) -> list[int]:

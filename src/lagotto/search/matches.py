@@ -3,14 +3,18 @@
 from collections.abc import Sequence
 from typing import NamedTuple, cast
 
-from tantivy import FieldType, Occur, Query, Searcher
+from tantivy import DocAddress, FieldType, Occur, Query, Schema, Searcher
 
-from lagotto.search.text_index import NAME, schema
+from lagotto.search.query import ParsedQuery
+from lagotto.search.text_index import NAME, passage_schema, schema
 from lagotto.store.derived import reading
 from lagotto.text.terms import Phrase
 
 # A word near the start of a page says what the page is about; later it may be an aside.
 _BOOSTS = {"text": 1.0, "lead": 0.7, "title": 0.3, "anchors": 0.15}
+_PASSAGE_BOOSTS = {"text": 1.0, "opening": 0.3, "heading": 0.3, "above": 0.2}
+_NEARNESS = 0.3
+"""The weight of words that follow one another as they do in the query."""
 
 
 class Conditions(NamedTuple):
@@ -28,8 +32,15 @@ class Conditions(NamedTuple):
 
 class Entry(NamedTuple):
     url: str
-    text: str
     anchors: list[str]
+
+
+class Hit(NamedTuple):
+    """A passage that matches."""
+
+    url_id: int
+    number: int
+    score: float
 
 
 class Matches:
@@ -66,26 +77,62 @@ class Matches:
 
     @reading(NAME)
     def _scores(self, query: Query, limit: int) -> dict[int, float]:
-        limit = min(limit, self._searcher.num_docs)
-        hits = self._searcher.search(query, limit, count=False).hits if limit else []
-        ids = self._searcher.fast_field_values("id", [address for _, address in hits])
-        return dict(zip(cast(list[int], ids), (score for score, _ in hits), strict=True))
+        scores, addresses = _top(self._searcher, query, limit)
+        return dict(zip(_values(self._searcher, "id", addresses), scores, strict=True))
 
 
 @reading(NAME)
 def read_entry(searcher: Searcher, url_id: int) -> Entry:
     ((_, address),) = searcher.search(Query.term_query(schema(), "id", url_id), 1).hits
     stored = searcher.doc(address)
-    return Entry(bytes(stored["url"][0]).decode(), "".join(stored["text"]), stored["anchors"])
+    return Entry(bytes(stored["url"][0]).decode(), stored["anchors"])
+
+
+@reading(NAME)
+def best_passages(
+    searcher: Searcher, query: ParsedQuery, limit: int, among: Sequence[int] | None = None
+) -> list[Hit]:
+    """The passages with the best BM25 scores, of all pages or of some, best first."""
+    weights = dict.fromkeys(query.neighbours, _NEARNESS) | dict.fromkeys(query.wanted, 1.0)
+    wanted = _any(
+        [
+            Query.boost_query(_within(passage_schema(), field, phrase), weight * boost)
+            for phrase, weight in weights.items()
+            for field, boost in _PASSAGE_BOOSTS.items()
+        ]
+    )
+    if among is not None:
+        wanted = wanted.and_must_match(
+            _unscored(Query.term_set_query(passage_schema(), "id", among))
+        )
+    scores, addresses = _top(searcher, wanted, limit)
+    ids, numbers = (_values(searcher, name, addresses) for name in ("id", "number"))
+    return sorted(map(Hit, ids, numbers, scores), key=lambda hit: (-hit.score, hit))
+
+
+def _top(searcher: Searcher, query: Query, limit: int) -> tuple[list[float], list[DocAddress]]:
+    limit = min(limit, searcher.num_docs)
+    hits = searcher.search(query, limit, count=False).hits if limit else []
+    return [score for score, _ in hits], [address for _, address in hits]
+
+
+def _values(searcher: Searcher, field: str, addresses: list[DocAddress]) -> list[int]:
+    return cast(list[int], searcher.fast_field_values(field, addresses))
 
 
 def _holding(phrase: Phrase, *fields: str) -> Query:
-    def within(field: str) -> Query:
-        if len(phrase) == 1:
-            return Query.term_query(schema(), field, phrase[0], "freq")
-        return Query.phrase_query(schema(), field, list(phrase))
+    return _any(
+        [
+            Query.boost_query(_within(schema(), field, phrase), _BOOSTS[field])
+            for field in fields or _BOOSTS
+        ]
+    )
 
-    return _any([Query.boost_query(within(field), _BOOSTS[field]) for field in fields or _BOOSTS])
+
+def _within(fields: Schema, field: str, phrase: Phrase) -> Query:
+    if len(phrase) == 1:
+        return Query.term_query(fields, field, phrase[0], "freq")
+    return Query.phrase_query(fields, field, list(phrase))
 
 
 def _filters(conditions: Conditions) -> list[Query]:

@@ -10,6 +10,7 @@ from lagotto.text.terms import Phrase, fold, is_stop_word, is_unspaced, terms
 MAX_QUERY_LENGTH = 2000
 FILTERS = ("site", "category", "type", "since", "until")
 
+_MOST_NEIGHBOURS = 32
 _QUOTES = str.maketrans(dict.fromkeys("“”„«»「」", '"'))
 _PART = re.compile(
     rf"""(?P<sign>[-+]?)(?:(?P<filter>{"|".join(FILTERS)}):(?=\S))?
@@ -34,6 +35,13 @@ class ParsedQuery:
     @property
     def wanted(self) -> list[Phrase]:
         return list(dict.fromkeys(self.required + self.optional))
+
+    @property
+    def neighbours(self) -> list[Phrase]:
+        """Runs of terms as they were typed: each pair, and a name such as `max_wal_size` whole."""
+        names = [tuple(terms(word)) for word in self.text.split()]
+        runs = [*pairwise(term for name in names for term in name), *names]
+        return [run for run in dict.fromkeys(runs) if len(run) > 1][:_MOST_NEIGHBOURS]
 
 
 def parse_query(query: str) -> ParsedQuery:

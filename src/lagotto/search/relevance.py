@@ -12,9 +12,21 @@ UNRELATED = 0.12
 """A page whose cosine with the query is below this has nothing to do with it."""
 
 _AUTHORITY = 0.04
+_WHOLE_PAGE = 0.5
+_PASSAGE_GAIN = 1.0
 _FEEDBACK = 0.7
 _FEEDBACK_PAGES = 30
 _FUSION_OFFSET = 60
+
+
+def by_words(page: float, passage: float) -> float:
+    """A page's score from its BM25 score as a whole, and that of its best passage."""
+    return _WHOLE_PAGE * page + passage
+
+
+def by_meaning(closeness: float, page: float, passage: float) -> float:
+    """The score of a page whose best passage has a higher cosine than the page's own vector."""
+    return (closeness or page) + _PASSAGE_GAIN * (passage - page)
 
 
 def authority(relative_ranks: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -38,6 +38,10 @@ class SearchResult:
     content_type: str
     categories: list[str]
     changed_at: datetime | None
+    section: str = ""
+    """The heading of the section that matches best, if it has one."""
+    section_url: str = ""
+    """`url` with the fragment that leads to that section, if there is one."""
 
 
 class SearchResults(list[SearchResult]):
@@ -99,7 +103,8 @@ def _results(
     pages = pages_by_id(folder, ids)
     for url_id, rank in zip(ids, search.ranks.of(ids)[0].tolist(), strict=True):
         entry, fetch = search.entry(url_id), pages[url_id].fetch if url_id in pages else None
-        snippet = make_snippet(entry.text.strip() or " · ".join(entry.anchors), query.wanted)
+        passage = search.best_passage(url_id)
+        snippet = make_snippet(passage.text or " · ".join(entry.anchors), query.wanted)
         changed = changed_at(fetch.last_modified, fetch.fetched_at) if fetch else None
         yield SearchResult(
             url=entry.url,
@@ -112,4 +117,6 @@ def _results(
             content_type=fetch.content_type if fetch else "",
             categories=json.loads(fetch.categories) if fetch else [],
             changed_at=None if changed is None else utc_moment(changed),
+            section=passage.heading,
+            section_url=passage.url_on(entry.url),
         )

@@ -1,20 +1,16 @@
-"""The passage of a page that best shows why it was found."""
+"""The stretch of a passage that best shows why it was found."""
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
-from lagotto.text.prose import is_prose, split_prose
 from lagotto.text.terms import Phrase, analyzer_for, fold
 
 Span: TypeAlias = tuple[int, int]
 
 _LENGTH = 220
 _LEAD_IN = 60
-_PASSAGES_TRIED = 25
-_LONGEST_PASSAGE = 3000
-_CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 class Snippet(NamedTuple):
@@ -30,38 +26,15 @@ class _Found(NamedTuple):
 
 
 def make_snippet(text: str, phrases: Sequence[Phrase]) -> Snippet:
-    """The stretch with the most of the phrases, or else the page's first sentences."""
-    text = _CONTROLS.sub(" ", fold(text))
-    best, most = None, 0.0
-    for passage, found in islice(_matching_passages(text, phrases), _PASSAGES_TRIED):
-        for number, first in enumerate(found[:50]):
-            end = first.start + _LENGTH - _LEAD_IN
-            shown = {f.phrase for f in found[number : number + 50] if f.start < end}
-            if (worth := len(shown) + 0.5 * is_prose(passage)) > most:
-                best, most = (passage, found, first.start), worth
-        if most > len(phrases):
-            break
-    passage, found, focus = best or ("", [], 0)
-    if len(passage) < _LEAD_IN and not is_prose(passage):  # A heading or a menu says too little.
-        sentences, others = split_prose(text)
-        opening = " ".join((sentences or others)[: 2 * _LENGTH].split())
-        if (at := opening.find(passage)) < 0:
-            opening, at = f"{passage} … {opening}", 0
-        passage, focus = opening, focus + at
-        found = [_Found(f.start + at, f.end + at, f.phrase) for f in found]
-    return _cut(passage, found, focus)
+    """The stretch with the most of the phrases, or else the text's start."""
+    text = " ".join(_CONTROLS.sub(" ", fold(text)).split())
+    found = _find(text, phrases)
 
+    def shown_from(first: _Found) -> int:
+        end = first.start + _LENGTH - _LEAD_IN
+        return len({match.phrase for match in found if first.start <= match.start < end})
 
-def _matching_passages(text: str, phrases: Sequence[Phrase]) -> Iterator[tuple[str, list[_Found]]]:
-    # A stem begins as its word does, which rules out most passages without stemming them.
-    beginnings = {phrase[0][: max(1, len(phrase[0]) - 2)] for phrase in phrases}
-    for line in text.split("\n") if phrases else ():
-        for start in range(0, len(line), _LONGEST_PASSAGE):
-            passage = line[start : start + _LONGEST_PASSAGE + _LENGTH].strip()
-            lower = passage.lower()
-            likely = not lower.isascii() or any(beginning in lower for beginning in beginnings)
-            if likely and (found := _find(passage, phrases)):
-                yield passage, found
+    return _cut(text, found, max(found[:50], key=shown_from).start if found else 0)
 
 
 def _find(passage: str, phrases: Sequence[Phrase]) -> list[_Found]:

@@ -1,10 +1,10 @@
-"""The embedding of each page, made once and shared by search and categories."""
+"""The embeddings of pages, shared by search and categories, and of the passages asked for."""
 
 import logging
 import os
 import sqlite3
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import lru_cache, partial
@@ -13,12 +13,21 @@ import numpy as np
 from xxhash import xxh3_64_hexdigest
 
 from lagotto.core.protocols import Embedder
+from lagotto.extract.model.page import Selectors
 from lagotto.store import derived
 from lagotto.store.derived import Ledger, Position, Progress, batches, reading
 from lagotto.store.folder import Folder, StoredPage
-from lagotto.text.vectors import Matrix, embed_pages, unit
+from lagotto.store.model import model_of
+from lagotto.text.vectors import Matrix, embed_texts, gist, unit
 
-_TABLES = "CREATE TABLE vectors (url_id INTEGER PRIMARY KEY, fetch INTEGER, vector BLOB NOT NULL);"
+_TABLES = """
+CREATE TABLE vectors (url_id INTEGER PRIMARY KEY, fetch INTEGER, vector BLOB NOT NULL);
+CREATE TABLE passages (
+    url_id INTEGER, number INTEGER, digest TEXT, vector BLOB NOT NULL, UNIQUE (url_id, number)
+);
+"""
+_PASSAGE = "SELECT vector FROM passages WHERE url_id = ? AND number = ? AND digest = ?"
+_THREADS = min(os.cpu_count() or 1, 8)
 _LISTED = "url_id IN (SELECT value FROM json_each(?))"
 _SKETCH_BITS = 384
 _SKETCH = np.dtype([("id", "<i8"), ("signs", "<u8", _SKETCH_BITS // 64)])
@@ -33,7 +42,8 @@ class Vectors:
 
     def __init__(self, folder: Folder, embedder: Embedder) -> None:
         self._folder, self._embedder = folder, embedder
-        self._path = derived.place(folder, f"meaning-1-{xxh3_64_hexdigest(embedder.name.encode())}")
+        source = repr([embedder.name, *Selectors.of(folder.settings())])
+        self._path = derived.place(folder, f"meaning-2-{_digest(source)}")
         self._ledger = Ledger(self._path / "vectors.sqlite", _TABLES)
         self._sketches = self._path / "signs"
 
@@ -52,16 +62,31 @@ class Vectors:
             self._embed(ids, derived.no_progress)
         return dict(zip(*self.get(ids), strict=True))
 
+    def of_passages(self, texts: Mapping[tuple[int, int], str]) -> Matrix:
+        """A row for each text, which is kept under its page's id and its number there."""
+        wanted = {(*key, _digest(text)): text for key, text in texts.items()}
+        with self._ledger.connect() as db:
+            kept = {key: row[0] for key in wanted for row in db.execute(_PASSAGE, key)}
+            if missing := [key for key in wanted if key not in kept]:
+                new = _pack(self._embed_texts([wanted[key] for key in missing]))
+                kept.update(zip(missing, new, strict=True))
+                with db:
+                    rows = ((*key, kept[key]) for key in missing)
+                    db.executemany("REPLACE INTO passages VALUES (?, ?, ?, ?)", rows)
+        return self._unpack([kept[key] for key in wanted])
+
     def get(self, ids: Sequence[int]) -> tuple[list[int], Matrix]:
         """Those of the ids that have a vector, and a row for each."""
         with self._ledger.connect() as db:
             query = f"SELECT url_id, vector FROM vectors WHERE {_LISTED}"
-            rows = db.execute(query, (str(list(ids)),)).fetchall()
-        packed = np.frombuffer(b"".join(vector for _, vector in rows), np.int8)
-        width = len(rows[0][1]) if rows else 0
+            rows = dict(db.execute(query, (str(list(ids)),)))
+        return list(rows), self._unpack(list(rows.values()))
+
+    def _unpack(self, rows: list[bytes]) -> Matrix:
+        packed = np.frombuffer(b"".join(rows), np.int8)
         with reading(self._path.name):
-            matrix = packed.reshape(len(rows), width)
-        return [url_id for url_id, _ in rows], unit(matrix.astype("f4"))
+            matrix = packed.reshape(len(rows), len(rows[0]) if rows else 0)
+        return unit(matrix.astype("f4"))
 
     def near(self, vector: Matrix, count: int) -> list[int]:
         """The ids of about `count` pages, among which the nearest ones very likely are."""
@@ -92,6 +117,7 @@ class Vectors:
         with derived.building(self._path):
             reached, now = self._reached(), Position.of(self._folder)
             if not (reached and reached.leads_to(now)):
+                derived.remove(self._folder, "meaning-1-*")
                 derived.clear(self._path)
                 reached = self._ledger.create(now.crawl)
                 self._sketches.touch()
@@ -101,19 +127,20 @@ class Vectors:
             yield reached
 
     def _embed(self, changed: list[int], progress: Progress) -> None:
-        threads, done = min(os.cpu_count() or 1, 8), 0
-        with self._ledger.connect() as db, ThreadPoolExecutor(threads) as pool:
-            for ids in batches(changed, 32 * threads):
+        done = 0
+        with self._ledger.connect() as db:
+            for ids in batches(changed, 32 * _THREADS):
                 progress("Embedding", done, len(changed))
                 if pages := self._unembedded(db, ids):
-                    texts = [
-                        (page.fetch.title, derived.document_of(self._folder, page).text)
-                        for page in pages
-                    ]
-                    rows = pool.map(partial(embed_pages, self._embedder), batches(texts, 8))
-                    self._add(db, pages, np.concatenate(list(rows)))
+                    texts = [gist(model_of(self._folder, page)) for page in pages]
+                    self._add(db, pages, self._embed_texts(texts))
                 done += len(ids)
         progress("Embedding", done, len(changed))
+
+    def _embed_texts(self, texts: list[str]) -> Matrix:
+        with ThreadPoolExecutor(_THREADS) as pool:
+            rows = pool.map(partial(embed_texts, self._embedder), batches(texts, 8))
+            return np.concatenate(list(rows))
 
     def _unembedded(self, db: sqlite3.Connection, ids: Sequence[int]) -> list[StoredPage]:
         query = f"SELECT url_id, fetch FROM vectors WHERE {_LISTED}"
@@ -129,12 +156,19 @@ class Vectors:
         sketches["id"], sketches["signs"] = [page.fetch.url_id for page in pages], _signs(vectors)
         with self._sketches.open("ab") as file:
             file.write(sketches.tobytes())
-        largest = np.maximum(np.abs(vectors).max(axis=1, keepdims=True), 1e-9)
-        packed = np.rint(127 * vectors / largest).astype(np.int8)
         with db:
-            for page, row in zip(pages, packed, strict=True):
-                values = (page.fetch.url_id, page.fetch.seq, row.tobytes())
+            for page, row in zip(pages, _pack(vectors), strict=True):
+                values = (page.fetch.url_id, page.fetch.seq, row)
                 db.execute("REPLACE INTO vectors VALUES (?, ?, ?)", values)
+
+
+def _pack(vectors: Matrix) -> list[bytes]:
+    largest = np.maximum(np.abs(vectors).max(axis=1, keepdims=True), 1e-9)
+    return [row.tobytes() for row in np.rint(127 * vectors / largest).astype(np.int8)]
+
+
+def _digest(text: str) -> str:
+    return xxh3_64_hexdigest(text.encode(errors="replace"))
 
 
 def _signs(vectors: Matrix) -> np.ndarray:

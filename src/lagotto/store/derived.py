@@ -6,14 +6,13 @@ import shutil
 import sqlite3
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple, TypeAlias, TypeVar
 
 from lagotto.core.dates import read_date
 from lagotto.core.errors import FolderError
-from lagotto.core.records import Document
 from lagotto.store import lock
 from lagotto.store.database import code_of
 from lagotto.store.folder import Folder, StoredPage
@@ -77,19 +76,6 @@ def pages_by_id(folder: Folder, ids: Sequence[int]) -> dict[int, StoredPage]:
     return {page.fetch.url_id: page for page in folder.select(listed, [str(list(ids))])}
 
 
-def all_kept(folder: Folder, seqs: list[int]) -> bool:
-    """Whether none of these versions has been pruned."""
-    query = "SELECT count(*) FROM fetches WHERE seq IN (SELECT value FROM json_each(?))"
-    return bool(folder.value(query, str(seqs)) == len(seqs))
-
-
-def document_of(folder: Folder, page: StoredPage) -> Document:
-    """A stored page read again. Media hold no text, so they stay on the disk."""
-    if page.fetch.content_type.startswith(("audio/", "video/", "image/")):
-        return Document(page.fetch.content_type)
-    return folder.document(page.url, page.fetch)
-
-
 def changed_at(last_modified: str, fetched_at: float) -> float:
     """When a version came to be: as its server says, or else when it was fetched."""
     stated = read_date(last_modified) if last_modified else None
@@ -134,6 +120,14 @@ def building(path: Path) -> Iterator[None]:
 def clear(path: Path) -> None:
     shutil.rmtree(path, ignore_errors=True)
     path.mkdir(exist_ok=True)
+
+
+def remove(folder: Folder, pattern: str) -> None:
+    """Delete the derived data, with its locks, that an earlier release kept under such names."""
+    for path in place(folder, "").glob(pattern):
+        shutil.rmtree(path, ignore_errors=True)
+        with suppress(OSError):
+            path.unlink()
 
 
 class DamagedIndexError(FolderError):

@@ -7,9 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lagotto.core.protocols import Embedder
-from lagotto.text.prose import gist
+from lagotto.core.records import Document
 
 Matrix: TypeAlias = NDArray[np.float32]
+
+_GIST = 900
 
 
 def unit(rows: Matrix) -> Matrix:
@@ -24,6 +26,23 @@ def embed_texts(embedder: Embedder, texts: Sequence[str]) -> Matrix:
     return embedder.embed(texts) * filled[:, None]
 
 
-def embed_pages(embedder: Embedder, pages: Sequence[tuple[str, str]]) -> Matrix:
-    """A unit vector for each (title, text)."""
-    return embed_texts(embedder, [gist(title, text) for title, text in pages])
+def gist(document: Document) -> str:
+    """The title and the start of the content: as much of a page as an embedding model reads."""
+    return f"{document.title[:200]}. {opening(document, _GIST)}".strip(". ")[:_GIST]
+
+
+def opening(document: Document, length: int) -> str:
+    """The start of the main content. Paragraphs come first, since they say what it is about."""
+    return "\n".join(filter(None, paragraphs_and_rest(document, length)))[:length]
+
+
+def paragraphs_and_rest(document: Document, length: int) -> tuple[str, str]:
+    """The content's paragraphs, and its headings, lists, tables and code: `length` of each."""
+    if not document.blocks:
+        return document.main_text[:length], ""
+    paragraphs: list[str] = []
+    rest: list[str] = []
+    for block in document.content:
+        if block.text:
+            (paragraphs if block.kind == "paragraph" else rest).append(block.text[:length])
+    return "\n".join(paragraphs)[:length], "\n".join(rest)[:length]

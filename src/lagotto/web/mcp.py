@@ -55,6 +55,8 @@ class Found(_Row):
 
 class Hit(_Row):
     snippet: str
+    section: str = Field(description="The heading of the section that matches best.")
+    section_url: str = Field(description="The URL with the fragment of that section.")
     fetched: bool = Field(description="False if it is known only from links to it.")
 
 

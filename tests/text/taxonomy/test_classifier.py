@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from lagotto.core.records import Document
 from lagotto.text.taxonomy.classifier import Classifier
 from lagotto.text.taxonomy.feedback import Profiles
 from lagotto.text.taxonomy.tree import parse_tree
@@ -16,8 +17,11 @@ def bare(*paths):
 def sort(tree, articles=ARTICLES, embedder=None, examples=()):
     classifier = Classifier(parse_tree(tree, "tree"), embedder)
     for path, title, text in examples:
-        classifier.teach(classifier.read(title, title, text), path)
-    pages = [classifier.read(name, *article) for name, article in articles.items()]
+        classifier.teach(classifier.read(title, Document(title=title, text=text)), path)
+    pages = [
+        classifier.read(name, Document(title=title, text=text))
+        for name, (title, text) in articles.items()
+    ]
     classifier.learn(pages)
     return {name: s.categories for name, s in zip(articles, classifier.sort(pages), strict=True)}
 

@@ -8,6 +8,7 @@ import orjson
 from lagotto.core.protocols import Arrays, Brief, Judge
 from lagotto.core.records import Document, Verdict
 from lagotto.core.units import count_of
+from lagotto.extract.model.template import Templates
 from lagotto.focus.judges.compass import Direction, direction_of
 from lagotto.text.taxonomy.classifier import Assignment, Classifier, Sorting
 from lagotto.text.taxonomy.features import Features
@@ -26,11 +27,12 @@ class CategoryJudge(Judge):
         self.tree = parse_tree(brief.categories, brief.settings.categories or "The category file")
         self._classifier = Classifier(self.tree, brief.embedder())
         self._inner = inner
+        self._templates = Templates()
         self._sample: dict[str, Features] = {}
         self._placed: Counter[str] = Counter()
 
     def judge(self, url: str, document: Document) -> Verdict:
-        page = self._classifier.read(url, document.title, document.text)
+        page = self._classifier.read(url, self._templates.read(url, document))
         if len(page.buckets) and len(self._sample) < _MOST_LEARNED:
             self._sample[url] = page
             if len(self._sample) > _GROWTH * self._classifier.learned_from:
@@ -41,7 +43,7 @@ class CategoryJudge(Judge):
 
     def teach(self, url: str, document: Document, wanted: bool, category: str = "") -> None:
         if category:
-            page = self._classifier.read(url, document.title, document.text)
+            page = self._classifier.read(url, self._templates.of(url).apply(document))
             self._classifier.teach(page, category, wanted)
         elif self._inner:
             self._inner.teach(url, document, wanted)

@@ -15,12 +15,13 @@ from numpy.typing import NDArray
 from scipy.special import expit, softmax
 
 from lagotto.core.protocols import Arrays, Embedder
+from lagotto.core.records import Document
 from lagotto.text.taxonomy.examples import Examples
 from lagotto.text.taxonomy.features import BUCKETS, Features, Rows, hashed_terms, rarity_in, rows_of
 from lagotto.text.taxonomy.feedback import Profiles
 from lagotto.text.taxonomy.keywords import KeywordMatcher, Wording
 from lagotto.text.taxonomy.tree import Tree, lineage
-from lagotto.text.vectors import Matrix, embed_pages, embed_texts, unit
+from lagotto.text.vectors import Matrix, embed_texts, gist, unit
 
 CONFIDENCE = 0.5
 """The score from which a page belongs to a category, unless the file sets another."""
@@ -82,15 +83,16 @@ class Classifier:
         """The number of pages that the last `learn` saw."""
         return int(self._profiles["terms"].size) if self._profiles else 0
 
-    def read(self, url: str, title: str, text: str, vector: Matrix | None = None) -> Features:
-        """A page's features. `vector` is its row from `embed_pages`, if that is at hand."""
+    def read(self, url: str, document: Document, vector: Matrix | None = None) -> Features:
+        """A page's features. `vector` is the embedding of its gist, if that is at hand."""
         if not self._embedder:
             vector = np.zeros(0, np.float32)
         else:
             if vector is None:
-                vector = embed_pages(self._embedder, [(title, text)])[0]
-            vector = unit(vector + _TITLE_WEIGHT * embed_texts(self._embedder, [title[:200]])[0])
-        wording = Wording.of(title, text)
+                vector = embed_texts(self._embedder, [gist(document)])[0]
+            title = embed_texts(self._embedder, [document.title[:200]])[0]
+            vector = unit(vector + _TITLE_WEIGHT * title)
+        wording = Wording.of(document)
         return Features(url, vector, *hashed_terms(wording), self._matcher.match(wording))
 
     def teach(self, page: Features, path: str, belongs: bool = True) -> None:

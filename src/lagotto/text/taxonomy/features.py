@@ -34,7 +34,7 @@ class Features(NamedTuple):
 
 def hashed_terms(wording: Wording) -> tuple[NDArray[np.int32], Matrix]:
     """The `buckets` and `weights` of a page's first terms."""
-    first, common = (wording.title + wording.sentences + wording.rest)[:_TERMS_READ], stop_terms()
+    first, common = (wording.title + wording.paragraphs + wording.rest)[:_TERMS_READ], stop_terms()
     counts = Counter(crc32(term.encode()) % BUCKETS for term in first if term not in common)
     return np.fromiter(counts, np.int32), 1 + np.log(np.fromiter(counts.values(), np.float32))
 

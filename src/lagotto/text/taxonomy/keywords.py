@@ -6,30 +6,33 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from lagotto.text.prose import split_prose
+from lagotto.core.records import Document
 from lagotto.text.taxonomy.tree import Category, Tree
 from lagotto.text.terms import Phrase, is_stop_word, terms
+from lagotto.text.vectors import paragraphs_and_rest
 
 _TITLE_WEIGHT = 3.0
-_MENU_WEIGHT = 0.2
+_REST_WEIGHT = 0.2
+"""A list or a table names many things that the page is not about."""
+_READ = 20_000
 _WORDS_A_MENTION = 300
 """A keyword half convinces when it comes about once in this many words."""
 _SUBJECTS = re.compile(r"\band\b|\bor\b|[,;&]", re.IGNORECASE)
 
 
 class Wording(NamedTuple):
-    """A page's terms, by where they stand."""
+    """The terms of a page's main content, by where they stand."""
 
     title: list[str]
-    sentences: list[str]
+    paragraphs: list[str]
     rest: list[str]
 
     @classmethod
-    def of(cls, title: str, text: str) -> "Wording":
-        sentences, rest = split_prose(text)
-        if not sentences:
-            sentences, rest = rest, ""
-        return cls(terms(title[:1000]), terms(sentences), terms(rest))
+    def of(cls, document: Document) -> "Wording":
+        paragraphs, rest = paragraphs_and_rest(document, _READ)
+        if not paragraphs:
+            paragraphs, rest = rest, ""
+        return cls(terms(document.title[:1000]), terms(paragraphs), terms(rest))
 
 
 class Match(NamedTuple):
@@ -68,10 +71,10 @@ class KeywordMatcher:
 
     def _density(self, wording: Wording) -> dict[Phrase, float]:
         """The mentions of each phrase, as a multiple of what would half convince."""
-        length = len(wording.sentences) + _MENU_WEIGHT * len(wording.rest)
+        length = len(wording.paragraphs) + _REST_WEIGHT * len(wording.rest)
         expected = 0.5 + length / _WORDS_A_MENTION
         # A title names the subject however long the page is.
-        weights = (max(_TITLE_WEIGHT / expected, 1), 1 / expected, _MENU_WEIGHT / expected)
+        weights = (max(_TITLE_WEIGHT / expected, 1), 1 / expected, _REST_WEIGHT / expected)
         density: dict[Phrase, float] = defaultdict(float)
         for part, weight in zip(wording, weights, strict=True):
             counts, joined = Counter(part), f" {'  '.join(part)} "

@@ -1,7 +1,7 @@
 """Pages: lists of them, one in full, and search."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
@@ -9,7 +9,6 @@ from fastapi import APIRouter, Depends, Query
 from pydantic import BaseModel, ConfigDict, Field
 
 from lagotto.api import Assignment, Explanation, Order, Page, SearchResult
-from lagotto.text.prose import split_prose
 from lagotto.web.indexing import reporting
 from lagotto.web.routes.common import Fetched, Listing, Opened, Paging, Url
 
@@ -51,7 +50,7 @@ class PageInFull(PageRow):
 
 @dataclass(frozen=True)
 class Hit(SearchResult):
-    label: bool | None
+    label: bool | None = field(kw_only=True)
 
 
 class Results(Listing[Hit]):
@@ -84,8 +83,7 @@ Filters = Annotated[dict[str, Any], Depends(_filters)]
 
 
 def _excerpt(text: str) -> str:
-    """The first real sentences, and not the menu above them."""
-    start = " ".join((split_prose(text)[0] or text)[: 2 * _EXCERPT].split())
+    start = " ".join(text[: 2 * _EXCERPT].split())
     return start if len(start) <= _EXCERPT else start[:_EXCERPT].rsplit(" ", 1)[0] + " …"
 
 
@@ -93,7 +91,7 @@ def _rows(pages: Iterator[Page], excerpts: bool) -> Iterator[PageRow]:
     for page in pages:
         row = PageRow.model_validate(page)
         if excerpts:
-            row.excerpt = _excerpt(page.text)
+            row.excerpt = _excerpt(page.main_text)
         yield row
 
 

@@ -22,11 +22,18 @@ function marked({ snippet, highlights }) {
   });
 }
 
+/** The section that matches, on the site itself. A stored URL may be of any scheme. */
+function Section({ result: { url, section, section_url } }) {
+  if (section_url === url || !/^https?:/.test(section_url)) return section && html`<span class="section" dir="auto">§ ${section}</span>`;
+  return html`<span class="section" dir="auto"><a href=${section_url} target="_blank" rel="noopener noreferrer">§ ${section || section_url.slice(url.length + 1)}</a></span>`;
+}
+
 const Result = ({ crawl, result }) => html`
   <li onKeyDown=${labelKeys}>
     <div class="page-name">
       <a href=${pageLink(crawl.name, result.url)} dir="auto">${titleOf(result)}</a>
       <${Address} class="url" url=${result.url} />
+      <${Section} result=${result} />
       <p dir="auto">${marked(result)}</p>
       <div class="chips">
         ${!result.fetched && html`<span class="chip">Not fetched: known from links to it</span>`}
