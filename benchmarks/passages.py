@@ -13,6 +13,7 @@ import tempfile
 import time
 from collections import defaultdict
 from pathlib import Path
+from urllib.parse import urlsplit
 from zlib import crc32
 
 from selectolax.lexbor import LexborHTMLParser
@@ -69,7 +70,7 @@ def queries(name):
 def crawl_of(manual, crawls):
     if not (folder := crawls / manual).exists():
         with serve_folders(docs(PACKAGES[manual])) as [origin]:
-            lagotto.crawl(f"{origin}/index.html", out=folder, deny=DENIED, delay=0, per_host=4)
+            lagotto.crawl(f"{origin}index.html", out=folder, deny=DENIED, delay=0, per_host=4)
     return lagotto.open(folder)
 
 
@@ -77,7 +78,7 @@ def share_right(crawl, terms, mode):
     right = 0
     for term, pages in terms:
         results = crawl.search(term, mode=mode, limit=3)
-        right += any(result.url.split("/", 3)[-1] in pages for result in results)
+        right += any(urlsplit(result.url).path.lstrip("/") in pages for result in results)
     return right / len(terms)
 
 

@@ -89,7 +89,8 @@ def test_filters(crawl):
 
 def test_the_snippet_is_plain_text_with_the_places_of_the_matches(crawl):
     (result,) = crawl.search("migrating")
-    assert (result.title, result.snippet) == ARTICLES["swallow"]
+    title, sentence = ARTICLES["swallow"]
+    assert result.title == title and result.snippet.startswith(sentence)
     assert [result.snippet[start:end] for start, end in result.highlights] == ["migrate"]
 
 

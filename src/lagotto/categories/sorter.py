@@ -89,7 +89,7 @@ class Sorter:
         return [
             self._classifier.read(
                 page.url,
-                model_of(self._folder, page),
+                model_of(self._folder, page, only_model=True),
                 vectors.get(page.fetch.url_id),
             )
             for page in pages

@@ -20,17 +20,17 @@ _LEAD = 1500
 
 # `template` is the number of pages that the site's template had seen when the page was read.
 TABLES = """
-CREATE TABLE pages (
+CREATE TABLE contents (
     url_id INTEGER PRIMARY KEY, fetch INTEGER NOT NULL, origin TEXT NOT NULL,
     template INTEGER NOT NULL, title TEXT NOT NULL, lead TEXT NOT NULL, anchors TEXT NOT NULL
 );
-CREATE INDEX pages_by_template ON pages (origin, template);
+CREATE INDEX contents_by_template ON contents (origin, template);
 CREATE TABLE passages (
     url_id INTEGER, number INTEGER, text TEXT, heading TEXT, above TEXT, anchor TEXT,
     UNIQUE (url_id, number)
 );
 """
-_OUTGROWN = "SELECT url_id FROM pages WHERE origin = ? AND template < ? / 2.0"
+_OUTGROWN = "SELECT url_id FROM contents WHERE origin = ? AND template < ? / 2.0"
 
 
 def follow(
@@ -60,12 +60,14 @@ def _replace(
         page = pages.get(url_id)
         if page and (page.fetch.dud or not 200 <= page.fetch.status < 300):
             page = None
-        old = db.execute("SELECT fetch, anchors FROM pages WHERE url_id = ?", (url_id,)).fetchone()
+        old = db.execute(
+            "SELECT fetch, anchors FROM contents WHERE url_id = ?", (url_id,)
+        ).fetchone()
         if old and page and old[0] == page.fetch.seq and not again:
             continue
         if old:
             change.subtract(map(Anchor._make, orjson.loads(old[1])))
-            for table in ("pages", "passages"):
+            for table in ("contents", "passages"):
                 db.execute(f"DELETE FROM {table} WHERE url_id = ?", (url_id,))
         if page:
             size = templates[origin_of(page.url)] = template_of(folder, page).pages
@@ -85,7 +87,7 @@ def _add(
     texts = (fold(document.title or fetch.title), fold(opening(document, _LEAD)))
     row = (fetch.url_id, fetch.seq, origin_of(page.url), template, *texts)
     packed = orjson.dumps([tuple(anchor) for anchor in found])
-    db.execute("INSERT INTO pages VALUES (?, ?, ?, ?, ?, ?, ?)", (*row, packed))
+    db.execute("INSERT INTO contents VALUES (?, ?, ?, ?, ?, ?, ?)", (*row, packed))
     passages = enumerate(passages_of(document.content))
     rows = ((fetch.url_id, number, *passage) for number, passage in passages)
     db.executemany("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?)", rows)
@@ -94,7 +96,7 @@ def _add(
 
 def title_and_lead(db: sqlite3.Connection, url_id: int) -> tuple[str, str]:
     """A page's title without the site's name, and the start of its content."""
-    row = db.execute("SELECT title, lead FROM pages WHERE url_id = ?", (url_id,)).fetchone()
+    row = db.execute("SELECT title, lead FROM contents WHERE url_id = ?", (url_id,)).fetchone()
     return row or ("", "")
 
 

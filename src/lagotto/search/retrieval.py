@@ -30,8 +30,8 @@ _REORDERED = 100
 _PASSAGES = 2000
 """This many of the passages that match best by words count for their pages."""
 # A search by meaning embeds no more passages than these two allow, however large the crawl is.
-_WITH_THE_WORDS = 24
-_OF_NEAR_PAGES = 48
+_WITH_THE_WORDS = 16
+_OF_NEAR_PAGES = 32
 _OF_ONE_PAGE = 16
 
 

@@ -132,7 +132,7 @@ class Vectors:
             for ids in batches(changed, 32 * _THREADS):
                 progress("Embedding", done, len(changed))
                 if pages := self._unembedded(db, ids):
-                    texts = [gist(model_of(self._folder, page)) for page in pages]
+                    texts = [gist(model_of(self._folder, page, only_model=True)) for page in pages]
                     self._add(db, pages, self._embed_texts(texts))
                 done += len(ids)
         progress("Embedding", done, len(changed))

@@ -1,5 +1,6 @@
 """A page's meaning as one vector, for categories and for search."""
 
+import re
 from collections.abc import Sequence
 from typing import TypeAlias
 
@@ -7,11 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lagotto.core.protocols import Embedder
-from lagotto.core.records import Document
+from lagotto.core.records import Block, Document
 
 Matrix: TypeAlias = NDArray[np.float32]
 
 _GIST = 900
+_SENTENCE_END = re.compile(r"[.!?。！？।؟]\W{0,3}$")
 
 
 def unit(rows: Matrix) -> Matrix:
@@ -37,12 +39,16 @@ def opening(document: Document, length: int) -> str:
 
 
 def paragraphs_and_rest(document: Document, length: int) -> tuple[str, str]:
-    """The content's paragraphs, and its headings, lists, tables and code: `length` of each."""
-    if not document.blocks:
-        return document.main_text[:length], ""
+    """The content's paragraphs, and its headings, labels, lists and tables: `length` of each.
+
+    The model calls any loose text a paragraph, such as a cell of a fact box. Those end no sentence.
+    """
+    lines = () if document.blocks else document.main_text[:length].split("\n")
     paragraphs: list[str] = []
     rest: list[str] = []
-    for block in document.content:
-        if block.text:
-            (paragraphs if block.kind == "paragraph" else rest).append(block.text[:length])
+    for block in document.content or [Block("paragraph", line) for line in lines]:
+        if block.kind == "paragraph" and _SENTENCE_END.search(block.text[-4:]):
+            paragraphs.append(block.text[:length])
+        elif block.text:
+            rest.append(block.text[:length])
     return "\n".join(paragraphs)[:length], "\n".join(rest)[:length]
