@@ -170,6 +170,7 @@ def test_metrics_hold_each_crawls_totals_and_a_damaged_one_spoils_nothing(app):
 
 def test_a_served_folder_may_be_one_crawl(folder, site):
     with serving(folder / "birds") as app:
-        assert app.get("/crawls/birds/search", q="wren")["items"][0]["title"] == "Wren"
+        hit = app.get("/crawls/birds/search", q="wren")["items"][0]
+        assert (hit["title"], hit["section"], hit["section_url"]) == ("Wren", "", hit["url"])
         answer = app.send("POST", "/api/crawls", {"name": "x", "settings": {"seeds": [site.url]}})
         assert "Serve its parent" in answer.json()["detail"]

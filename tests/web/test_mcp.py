@@ -60,6 +60,7 @@ def test_an_assistant_starts_follows_searches_and_reads(converse, site):
         (best,) = await assistant.call("list_pages", name=name, limit=1)
         assert best["title"] in ("Swallow", "Golden eagle")
         (hit,) = await assistant.call("search", name=name, query="telescope")
+        assert (hit["section"], hit["section_url"]) == ("", hit["url"])
         page = await assistant.call("read_page", name=name, url=hit["url"])
         assert "follow its orbit by telescope" in page["markdown"]
         assert page["next_offset"] is None

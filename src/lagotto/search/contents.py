@@ -1,4 +1,4 @@
-"""What search keeps of each page's model, which it reads once: passages, title and anchors."""
+"""What search keeps of a page's model, which it reads once: passages, title, date and anchors."""
 
 import sqlite3
 from collections import Counter
@@ -6,11 +6,14 @@ from collections.abc import Sequence
 
 import orjson
 
+from lagotto.core.records import Document
 from lagotto.core.urls import origin_of
+from lagotto.extract.fields import date_of, describe_file
+from lagotto.extract.readers import html_of
 from lagotto.search import anchors
 from lagotto.search.anchors import Anchor
-from lagotto.search.passages import Passage, passages_of
-from lagotto.store.derived import Progress, batches, pages_by_id
+from lagotto.search.passages import LONGEST_TEXT, Passage, passages_of
+from lagotto.store.derived import Progress, batches, changed_at, pages_by_id
 from lagotto.store.folder import Folder, StoredPage
 from lagotto.store.model import model_of, template_of
 from lagotto.text.terms import fold
@@ -22,7 +25,8 @@ _LEAD = 1500
 TABLES = """
 CREATE TABLE contents (
     url_id INTEGER PRIMARY KEY, fetch INTEGER NOT NULL, origin TEXT NOT NULL,
-    template INTEGER NOT NULL, title TEXT NOT NULL, lead TEXT NOT NULL, anchors TEXT NOT NULL
+    template INTEGER NOT NULL, title TEXT NOT NULL, lead TEXT NOT NULL, date REAL NOT NULL,
+    anchors TEXT NOT NULL
 );
 CREATE INDEX contents_by_template ON contents (origin, template);
 CREATE TABLE passages (
@@ -85,19 +89,36 @@ def _add(
     document, fetch = model_of(folder, page), page.fetch
     found = anchors.anchors_of(folder, page, document.links)
     texts = (fold(document.title or fetch.title), fold(opening(document, _LEAD)))
-    row = (fetch.url_id, fetch.seq, origin_of(page.url), template, *texts)
+    row = (
+        fetch.url_id,
+        fetch.seq,
+        origin_of(page.url),
+        template,
+        *texts,
+        _date(folder, page, document),
+    )
     packed = orjson.dumps([tuple(anchor) for anchor in found])
-    db.execute("INSERT INTO contents VALUES (?, ?, ?, ?, ?, ?, ?)", (*row, packed))
+    db.execute("INSERT INTO contents VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (*row, packed))
     passages = enumerate(passages_of(document.content))
     rows = ((fetch.url_id, number, *passage) for number, passage in passages)
     db.executemany("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?)", rows)
     return found
 
 
-def title_and_lead(db: sqlite3.Connection, url_id: int) -> tuple[str, str]:
-    """A page's title without the site's name, and the start of its content."""
-    row = db.execute("SELECT title, lead FROM contents WHERE url_id = ?", (url_id,)).fetchone()
-    return row or ("", "")
+def _date(folder: Folder, page: StoredPage, document: Document) -> float:
+    """When a page was published, or else last modified, or else fetched."""
+    url, fetch = page.url, page.fetch
+    html = html_of(*folder.content(fetch, LONGEST_TEXT)) if "html" in fetch.content_type else ""
+    if published := date_of(html, url) if html else describe_file(document, url).published:
+        return published.timestamp()
+    return changed_at(fetch.last_modified, fetch.fetched_at)
+
+
+def summary(db: sqlite3.Connection, url_id: int) -> tuple[str, str, float]:
+    """A page's title without the site's name, the start of its content, and its date."""
+    query = "SELECT title, lead, date FROM contents WHERE url_id = ?"
+    # A running crawl may just have stored a page that the next catching up will read.
+    return db.execute(query, (url_id,)).fetchone() or ("", "", 0.0)
 
 
 def passages(db: sqlite3.Connection, url_id: int, start: int = 0, limit: int = -1) -> list[Passage]:

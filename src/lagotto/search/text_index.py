@@ -12,18 +12,14 @@ from urllib.parse import unquote
 
 import tantivy
 
-from lagotto.core.records import Document
 from lagotto.core.urls import path_of
-from lagotto.extract.fields import describe
 from lagotto.extract.model.page import Selectors
-from lagotto.extract.readers import html_of
 from lagotto.search import anchors, contents
-from lagotto.search.passages import LONGEST_TEXT, Passage, text_of
+from lagotto.search.passages import Passage, text_of
 from lagotto.search.tags import FETCHED, tags_of
 from lagotto.store import derived
 from lagotto.store.derived import Ledger, Position, Progress, batches, reading
 from lagotto.store.folder import Folder, StoredPage
-from lagotto.store.schema import Fetch
 from lagotto.text.terms import fold, full_analyzer
 
 NAME = "words-2"
@@ -180,12 +176,13 @@ def _page_entries(
     db: sqlite3.Connection, folder: Folder, page: StoredPage
 ) -> tuple[tantivy.Document, list[tantivy.Document]]:
     fetch, url_id = page.fetch, page.fetch.url_id
-    (title, lead), passages = contents.title_and_lead(db, url_id), contents.passages(db, url_id)
+    title, lead, date = contents.summary(db, url_id)
+    passages = contents.passages(db, url_id)
     title = title or unquote(path_of(page.url).rpartition("/")[2])
     texts = anchors.pointing_at(db, folder, url_id, menus=not passages)
     tags = tags_of(page.url, fetch.content_type, json.loads(fetch.categories)) | {FETCHED}
     entry = _entry(url_id, page.url, title, texts, tags)
-    entry.add_float("date", _date(folder, page.url, fetch))
+    entry.add_float("date", date)
     entry.add_text("text", text_of(passages))
     entry.add_text("lead", lead)
     return entry, [_passage_entry(url_id, title, *numbered) for numbered in enumerate(passages)]
@@ -200,15 +197,6 @@ def _passage_entry(url_id: int, title: str, number: int, passage: Passage) -> ta
     entry.add_text("opening", passage.text[:_OPENING].partition("\n")[0])
     entry.add_text("text", f"{passage.heading}\n{passage.text}")
     return entry
-
-
-def _date(folder: Folder, url: str, fetch: Fetch, document: Document) -> float:
-    """When a page was published, or else last modified, or else fetched."""
-    is_html = "html" in fetch.content_type
-    html = html_of(*folder.content(fetch, LONGEST_TEXT)) if is_html else ""
-    if published := describe(html, url).published:
-        return published.timestamp()
-    return derived.changed_at(fetch.last_modified, fetch.fetched_at)
 
 
 def _entry(url_id: int, url: str, title: str, texts: list[str], tags: set[str]) -> tantivy.Document:
