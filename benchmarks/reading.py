@@ -20,7 +20,7 @@ from lagotto.extract.markdown import to_markdown
 from lagotto.extract.model import content
 from lagotto.extract.model.page import Selectors
 from lagotto.extract.model.template import Template
-from lagotto.extract.readers import read
+from lagotto.extract.readers import html_of, read
 from lagotto.store.model import SAMPLE
 
 HEADERS = [("Content-Type", "text/html")]
@@ -32,7 +32,7 @@ def letters(text):
 
 def answers(site, html):
     """The letters of the paragraphs, of all the content, and of all the page."""
-    tree = LexborHTMLParser(html)
+    tree = LexborHTMLParser(html_of(HEADERS, html))
     tree.strip_tags(["script", "style", "svg", "select"])
     whole = letters(tree.body.text())
     for node in reversed(tree.css(site.furniture) if site.furniture else []):

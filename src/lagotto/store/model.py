@@ -20,7 +20,7 @@ from lagotto.store.folder import Folder, StoredPage
 
 SAMPLE = 60
 """How many of a site's pages its template is learned from."""
-_EDITION = 3
+_EDITION = 4
 """Goes up when a template that is cached no longer means what it did."""
 _GROWTH = 1.5
 """A template is learned again once its site has this many times the pages."""

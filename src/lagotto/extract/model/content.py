@@ -22,6 +22,7 @@ KINDS: tuple[PageKind, ...] = get_args(PageKind)
 _CONTENT = 0.45
 _LIST = 0.18
 _LIST_ADDRESS = re.compile(r"/(?:tags?|categor(?:y|ies)|authors?)/[^/]+/?$|[/?&]paged?[/=]\d+/?$")
+_LONGEST_PAGER = 25
 _SHORT_PAGE = 600
 _LONGEST_GAP = 12
 _ASIDES: tuple[str, ...] = (
@@ -76,7 +77,11 @@ def decide(
     items = items_of(series, outline, chances.tolist()) if is_list else []
     for item in items:
         content[item.blocks.start : item.blocks.stop] = True
-    return _made_whole(content, features).tolist(), kind, items
+    content = _made_whole(content, features)
+    if is_list:
+        is_pager = features.under("paging", below=0.1) & (features.size < _LONGEST_PAGER)
+        content &= ~is_pager | (features.level > 0)
+    return content.tolist(), kind, items
 
 
 def _is_plainly_list(url: str, outline: Outline, features: Features, series: list[Entry]) -> bool:

@@ -25,7 +25,7 @@ _WIDESPREAD, _AMID_CONTENT = 0.08, 0.25
 _MOST, _EVERYWHERE = 0.5, 0.9
 _VOTERS, _AGREED = 5, 0.75
 _LONGEST_LABEL, _LONGEST_BAR = 60, 250
-_LANDMARK = re.compile(r" (?:nav|footer|form|dialog)\b")
+_LANDMARK = re.compile(r" (?:nav|footer|form|dialog)\b|pagin|pager")
 _VERSION = re.compile(r"\d+(?:\.\d+)+")
 _TITLE_PARTS = re.compile(r"(\s+(?:[-–—|·•»«/]|::)\s+|:\s+)")
 
@@ -59,6 +59,11 @@ def _heads(block: Block, following: Block) -> bool:
     if block.level:
         return not 0 < following.level <= block.level
     return block.text.endswith(":") and len(block.text) < _LONGEST_LABEL and not following.level
+
+
+def _touches(run: list[int], blocks: list[Block], content: list[bool]) -> bool:
+    """Whether a run of blocks has content beside it, an image aside."""
+    return any(content[n] or not blocks[n].text for n in (run[0] - 1, run[-1] + 1))
 
 
 def _is_insert(blocks: list[Block]) -> bool:
@@ -139,7 +144,9 @@ class Template:
         listed = {number for item in document.items for number in item.blocks}
         shares = [self._share(block) for block in blocks]
         if self.pages >= 2 * _VOTERS:
-            listed = {number for number in listed if shares[number] < _EVERYWHERE}
+            # Where a lone item ends is only a guess.
+            most = _EVERYWHERE if len(document.items) > 1 else _WIDESPREAD
+            listed = {number for number in listed if shares[number] < most}
         repeated = [share >= _WIDESPREAD and n not in listed for n, share in enumerate(shares)]
         content = self._by_place(blocks, listed)
         own = [n for n, block in enumerate(blocks) if content[n] and block.text and not repeated[n]]
@@ -155,7 +162,7 @@ class Template:
             heads = following < len(blocks) and content[following]
             if heads and _heads(blocks[run[-1]], blocks[following]):
                 run.pop()
-            if run and own[0] < run[0] < own[-1]:
+            if run and own[0] < run[0] < own[-1] and _touches(run, blocks, content):
                 run = [number for number in run if shares[number] >= _AMID_CONTENT]
                 run = run if _is_insert([blocks[number] for number in run]) else []
             for number in run:
