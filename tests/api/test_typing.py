@@ -28,7 +28,7 @@ lagotto.crawl("site", max_pages="many")  # wrong
 crawl.serch("bird")  # wrong
 crawl.search("bird", limit="3")  # wrong
 crawl.adjust(max_page=3)  # wrong
-crawl.adjust(topic="birds")  # wrong
+crawl.adjust(model="none")  # wrong
 crawl.adjust(delay=[1])  # wrong
 crawl.broken_links(time_out=3)  # wrong
 """

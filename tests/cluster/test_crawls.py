@@ -120,6 +120,22 @@ def test_redirects_duplicates_and_secrets_cross_workers(rig, serve, tmp_path):
     assert PASSWORD.encode() not in kept and b"from-the-driver" not in kept
 
 
+def test_a_running_crawl_takes_a_new_topic_and_its_labels_go(rig, serve, tmp_path):
+    ring = Ring(serve, pages=40)
+    topic = ["--topic", "truffles", "--model", "none", "--delay", 1]
+    with rig.driver(*ring.homes, *ring.options, *topic), lagotto.open(rig.out) as crawl:
+        rig.until(lambda: set(ring.homes) <= set(rig.urls()))
+        crawl.label(ring.homes[1], True)
+        crawl.adjust(topic="site3", target_url="/$", match="all", delay=0.02)
+        rig.finish()
+    assert sorted(ring.proxy.paths) == rig.urls() == ring.urls
+    rig.run("cluster", "collect", tmp_path / "copy", *rig.shared)
+    for folder in (rig.out, tmp_path / "copy"):
+        with lagotto.open(folder) as crawl:
+            assert [page.url for page in crawl.pages(relevant=True)] == [ring.homes[3]]
+            assert (crawl.status().finds, crawl.page(ring.homes[1]).label) == (1, None)
+
+
 def test_a_running_crawl_can_be_read_labelled_and_steered(rig, ray, serve, tmp_path):
     ring = Ring(serve, pages=90)
     topic = ["--topic", "truffles", "--model", "none", "--assignment", "static", "--delay", 1]

@@ -109,6 +109,7 @@ class Crawl:
     adjust = _method(steering.adjust)
     block = _method(steering.block)
     label = _method(steering.label)
+    unlabel = _method(steering.unlabel)
     search = _method(results.search)
     rank = _method(ranking.rank)
     rank_hosts = _method(ranking.rank_hosts)

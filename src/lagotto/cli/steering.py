@@ -10,7 +10,7 @@ from lagotto.cli.options import GroupedCommand, given, settings_options
 from lagotto.cli.output import folder_argument, quoted, warn
 from lagotto.core.errors import UsageError
 from lagotto.core.seeds import read_seed_list
-from lagotto.core.settings import ADJUSTABLE
+from lagotto.core.settings import ADJUSTABLE, AIMS
 
 
 @click.command()
@@ -45,13 +45,16 @@ def adjust(
     block: tuple[str, ...],
     **options: Any,
 ) -> None:
-    """Add seeds, block a site or change limits, without stopping."""
+    """Add seeds, block a site or change aims or limits, without stopping."""
     crawl, options = lagotto.open(folder), given(options)
     seeds += tuple(seed for path in lists for seed in read_seed_list(path))
     if not (seeds or block or options):
-        raise UsageError("There is nothing to adjust. Give seeds, --block HOST or a limit.")
+        raise UsageError("There is nothing to adjust. Give seeds, --block HOST, an aim or a limit.")
     if options:
+        before = crawl.status().finds
         crawl.adjust(**options)
+        if AIMS & options.keys():
+            warn(f"Relevant pages: {before:,} before, {crawl.status().finds:,} now.")
     for site in block:
         crawl.block(site)
     if seeds:
@@ -63,12 +66,18 @@ def adjust(
 @folder_argument
 @click.argument("urls", nargs=-1, required=True, metavar="URL...")
 @click.option("--yes/--no", "relevant", default=None, help="Whether the page is what you want.")
-def label(folder: Path, urls: tuple[str, ...], relevant: bool | None) -> None:
+@click.option("--clear", is_flag=True, help="Take the label back, and let the judge decide again.")
+def label(folder: Path, urls: tuple[str, ...], relevant: bool | None, clear: bool) -> None:
     """Correct the verdict on a page. The judge learns, and the frontier follows."""
-    if relevant is None:
+    if clear and relevant is not None:
+        raise UsageError("--clear takes a label back, so it goes without --yes or --no.")
+    if relevant is None and not clear:
         raise UsageError("Say whether the page is what you want: add --yes or --no.")
     crawl = lagotto.open(folder)
     before = crawl.status().finds
-    for url in urls:
-        crawl.label(url, relevant)
+    if relevant is None:
+        crawl.unlabel(*urls)
+    else:
+        for url in urls:
+            crawl.label(url, relevant)
     warn(f"Noted. Relevant pages: {before:,} before, {crawl.status().finds:,} now.")

@@ -61,6 +61,7 @@ class Changes:
     pauses: list[Row] = field(default_factory=list)
     """Hosts that asked to be left alone, and until when."""
     labels: list[Row] = field(default_factory=list)
+    """A label that was cleared has None for its verdict."""
     claims: list[Row] = field(default_factory=list)
     foreign: list[UrlRow] = field(default_factory=list)
     """What a worker knows of other workers' URLs. It counts only until their owner speaks."""
@@ -139,12 +140,14 @@ def take(store: Writer) -> Changes:
         url = db.execute("SELECT url FROM urls WHERE id = ?", (fetch.url_id,)).fetchone()
         links = db.execute("SELECT targets, detail FROM links WHERE fetch = ?", (fetch.seq,))
         pages.append(Page(url[0], fetch, keys[fetch.seq], links.fetchone()))
+    cleared = f"""SELECT DISTINCT key, NULL, 0 FROM unpublished
+                  WHERE kind = {Kind.LABEL} AND key NOT IN (SELECT url_id FROM labels)"""
     changes = Changes(
         urls=list(map(UrlRow._make, changed(Kind.URL))),
         pages=pages,
         robots=changed(Kind.ROBOTS),
         pauses=changed(Kind.PAUSE, "name, paused_until", "paused_until > 0"),
-        labels=changed(Kind.LABEL),
+        labels=changed(Kind.LABEL) + db.execute(cleared).fetchall(),
         claims=changed(Kind.CLAIM, "url_id, source, first, modified, listing"),
     )
     db.execute("DELETE FROM unpublished")

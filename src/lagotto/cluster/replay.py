@@ -63,7 +63,10 @@ def apply(store: Writer, changes: Changes) -> None:
             listed(ids),
         )
         db.executemany("REPLACE INTO robots VALUES (?, ?, ?, ?)", changes.robots)
-        db.executemany("REPLACE INTO labels VALUES (?, ?, ?)", changes.labels)
+        for url_id, wanted, at in changes.labels:
+            db.execute("DELETE FROM labels WHERE url_id = ?", (url_id,))
+            if wanted is not None:
+                db.execute("INSERT INTO labels VALUES (?, ?, ?)", (url_id, wanted, at))
         db.executemany(_PAUSE, [(host_id(name), name, until) for name, until in changes.pauses])
         db.executemany(_CLAIM, changes.claims)
 
@@ -97,9 +100,9 @@ def _on_disk(row: UrlRow) -> Sequence[object]:
 def _put_page(store: Writer, page: Page) -> None:
     fetch = page.fetch
     if store.db.execute(
-        """UPDATE fetches SET relevance = ?, relevant = ?, evidence = ?, categories = ?
+        """UPDATE fetches SET relevance = ?, relevant = ?, evidence = ?, categories = ?, summary = ?
            WHERE url_id = ? AND fetched_at = ?""",
-        (fetch.relevance, fetch.relevant, fetch.evidence, fetch.categories,
+        (fetch.relevance, fetch.relevant, fetch.evidence, fetch.categories, fetch.summary,
          fetch.url_id, fetch.fetched_at),
     ).rowcount:  # fmt: skip
         return

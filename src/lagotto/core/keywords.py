@@ -14,6 +14,15 @@ Loose = str | float | None
 
 
 class _Adjustable(TypedDict, Generic[Also], total=False):
+    topic: str | Also
+    like: File | Sequence[File] | Also
+    unlike: File | Sequence[File] | Also
+    target_type: Many | Also
+    target_url: str | Also
+    target_text: str | Also
+    categories: File | Also
+    match: Literal["any", "all"] | Also
+    language: Many | Also | None
     hard_focus: bool | Also
     min_score: float | Also | None
     scope: Literal["prefix", "host", "domain", "web"] | Also
@@ -33,13 +42,6 @@ class _Adjustable(TypedDict, Generic[Also], total=False):
 
 class _All(_Adjustable[Also], Generic[Also], total=False):
     config: File | Also
-    topic: str | Also
-    like: File | Sequence[File] | Also
-    unlike: File | Sequence[File] | Also
-    target_type: Many | Also
-    target_url: str | Also
-    target_text: str | Also
-    categories: File | Also
     min_relevance: float | Also
     min_file_size: int | str | Also | None
     max_file_size: int | str | Also

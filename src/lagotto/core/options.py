@@ -10,6 +10,7 @@ from typing import Any
 
 from lagotto.core import secrets
 from lagotto.core.errors import UsageError, unknown
+from lagotto.core.languages import checked_code
 from lagotto.core.patterns import compile_pattern, compile_regex
 
 Parser = Callable[[Any], Any]
@@ -102,6 +103,10 @@ def choice(choices: tuple[str, ...]) -> Parser:
 def words(value: object) -> list[str]:
     """Several values, which one text may hold with commas between them."""
     return [word.strip() for word in text(value).split(",") if word.strip()]
+
+
+def languages(value: object) -> list[str]:
+    return list(dict.fromkeys(map(checked_code, words(value))))
 
 
 def regex(value: object) -> str:

@@ -33,6 +33,15 @@ class Link(NamedTuple):
     """True if it stands outside the page's content. Set only when the page's model is read."""
 
 
+class Hreflang(NamedTuple):
+    """What a page says of the language of a page that it links to."""
+
+    url: str
+    language: str
+    alternate: bool
+    """True if that page is a translation of this one."""
+
+
 class Style:
     """The bits of `Span.style`. They are plain numbers, since an enum's are ten times slower."""
 
@@ -143,6 +152,9 @@ class Document:
     next_page: str = ""
     selected: bool = False
     """True if the user's selector chose the content, which no template then changes."""
+    language: str = ""
+    """The tag that the page or its server declares, such as `pt-BR`."""
+    hreflangs: list[Hreflang] = field(default_factory=list)
     filename: str = ""
     """The name that its server gives it in Content-Disposition, if any."""
     properties: Properties | None = None

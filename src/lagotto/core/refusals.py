@@ -20,6 +20,7 @@ class Refusal(Enum):
     ROBOTS = "robots.txt: {}"
     UNREACHABLE = "unreachable: {}"
     TRAP = "trap, {}"
+    TRANSLATION = "language: a translation into {}"
     LOGOUT = "logout link: it would end the session"
     NOFOLLOW = "nofollow: the page asks crawlers not to follow the link"
     ASSET = "link only: images, media, scripts and archives are fetched only as targets"

@@ -37,6 +37,10 @@ class Settings:
         "Hunt pages whose text matches.")
     categories: str | None = option(None, FIND, "FILE", kind.path,
         "A category tree to steer toward and to sort pages into.")
+    match: str = option("any", FIND, "", ("any", "all"),
+        "Whether a find must satisfy any one of the options above, or all that are given.")
+    language: tuple[str, ...] = option((), FIND, "CODES", kind.languages,
+        "Find only pages in these languages, such as en,de, and steer away from translations.")
     min_relevance: float = option(0.5, FIND, "0..1", kind.share,
         "The relevance from which a page counts as relevant.")
     min_file_size: int | None = option(None, FIND, "SIZE", parse_size,
@@ -197,6 +201,13 @@ class Settings:
         return self.hunts or bool(self.topic or self.like or self.categories or self.judge)
 
     @property
+    def aims(self) -> list[str]:
+        """The options that --match combines. A topic and its examples are one aim."""
+        subject = "judge" if self.judge else "topic" if self.topic else "like"
+        names = (subject, "categories", "target_type", "target_url", "target_text")
+        return [name for name in names if getattr(self, name)]
+
+    @property
     def strategy_name(self) -> str:
         return self.strategy or ("learn" if self.focused else "bfs")
 
@@ -227,13 +238,21 @@ class Settings:
 
 OPTIONS: dict[str, Option] = {f.name: f.metadata["option"] for f in dataclasses.fields(Settings)}
 DEFAULTS: dict[str, Any] = {f.name: f.default for f in dataclasses.fields(Settings)}
-ADJUSTABLE = frozenset({
+AIMS = frozenset({
+    "topic", "like", "unlike", "target_type", "target_url", "target_text", "categories", "match",
+    "language",
+})  # fmt: skip
+"""The settings that say what to find. When one changes, the stored pages are judged again."""
+ADJUSTABLE = AIMS | frozenset({
     "max_pages", "max_time", "max_bytes", "max_per_host", "max_finds", "give_up_after",
     "scope", "allow", "deny", "max_depth", "max_path_depth", "delay", "concurrency",
     "hard_focus", "min_score",
 })  # fmt: skip
 """The settings that can change while a crawl runs."""
-_CAN_BE_LIFTED = ("max_", "give_up", "min_", "allow", "deny", "proxy", "cluster", "store")
+_CAN_BE_LIFTED = (
+    *("max_", "give_up", "min_", "allow", "deny", "proxy", "cluster", "store"),
+    *("language", "target_type"),
+)
 
 
 def _parse(name: str, value: object) -> Any:

@@ -3,17 +3,19 @@
 import dataclasses
 import logging
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
 from lagotto.core import plugins
-from lagotto.core.errors import UsageError
+from lagotto.core.errors import FolderError, UsageError
 from lagotto.core.protocols import Brief, Embedder, Judge, Network, Strategy
 from lagotto.core.records import Candidate, Document, Request, Response, Verdict
 from lagotto.core.seeds import parse_seed
 from lagotto.core.settings import Settings
 from lagotto.core.textfiles import decode_text, read_bytes
+from lagotto.engine import translations
+from lagotto.engine.aims import is_outdated, topic_of
 from lagotto.engine.loop import Engine
 from lagotto.engine.parts import Parts as Parts
 from lagotto.engine.recorder import Example
@@ -22,11 +24,11 @@ from lagotto.extract.readers import read
 from lagotto.focus.strategies import STRATEGIES, make_strategy
 from lagotto.policy.params import Params
 from lagotto.policy.targets import guess_type
+from lagotto.store.aims import swap_labels
 from lagotto.store.folder import Folder
 from lagotto.store.writer import Writer
 
 log = logging.getLogger("lagotto")
-_WISH = ("topic", "target_type", "target_url", "target_text", "model", "judge")
 
 
 def make_brief(settings: Settings, categories: str, parts: Parts) -> Brief:
@@ -39,13 +41,11 @@ def make_brief(settings: Settings, categories: str, parts: Parts) -> Brief:
 
 
 def make_learners(brief: Brief, parts: Parts) -> tuple[Strategy, Judge | None]:
-    judge = None
-    if parts.judge:
-        judge = plugins.build(parts.judge, Judge, brief)
-    elif brief.settings.focused:
+    judge = plugins.build(parts.judge, Judge, brief) if parts.judge else None
+    if judge or brief.settings.focused:
         from lagotto.focus.judges import make_judge
 
-        judge = make_judge(brief)
+        judge = make_judge(brief, judge)
     if parts.strategy:
         return plugins.build(parts.strategy, Strategy, brief, judge), judge
     return make_strategy(brief.settings.strategy_name, brief, judge), judge
@@ -158,23 +158,29 @@ def _live_network(settings: Settings, store: Writer) -> Network:
 def _carry_over(store: Writer, settings: Settings, strategy: Strategy, judge: Judge | None) -> None:
     """Give the learners what still holds of what earlier runs, or another crawl, learned."""
     before, name = store.settings(), settings.strategy_name
-    new_wish = any(getattr(before, key) != getattr(settings, key) for key in _WISH)
+    new_wish = is_outdated(store, settings)
     if new_wish or name != before.strategy_name:
         store.queue.forget_scores()
     if new_wish:
         store.meta.taught = []
+        swap_labels(store, topic_of(before), topic_of(settings))
+        for model in ("judge", f"strategy/{name}", translations.MODEL):
+            store.set_blob(model, b"")
     if settings.warm_start and (not store.totals.pages or settings.warm_start != before.warm_start):
         with closing(Folder(settings.warm_start)) as other:
             recall(other, name, strategy, judge, warm=True)
     elif not new_wish:
         recall(store, name, strategy, judge)
+    elif settings.warm_start:
+        with suppress(FolderError), closing(Folder(settings.warm_start)) as other:
+            recall(other, name, strategy, judge, warm=True)
 
 
 @contextmanager
 def assemble(store: Writer, settings: Settings, parts: Parts | None = None) -> Iterator[Engine]:
     """An engine that is ready to `run`, with the seeds queued and what was learned loaded."""
     parts = parts or Parts()
-    before = store.settings()
+    before, outdated = store.settings(), is_outdated(store, settings)
     brief = make_brief(settings, store.meta.tree, parts)
     strategy, judge = make_learners(brief, parts)
     _carry_over(store, settings, strategy, judge)
@@ -191,6 +197,9 @@ def assemble(store: Writer, settings: Settings, parts: Parts | None = None) -> I
             engine.discovery.add_named(seeds, "seed")
             store.meta.seeded = True
         engine.commands.adopt(before)
+        if outdated:
+            engine.judge_again()
+            store.meta.outdated = False
         if parts.extensions:
             _add_extensions(engine)
         engine.checkpoints.commit(models=True)
@@ -226,19 +235,32 @@ class _Absent(Strategy, Judge):
         return self._evidence
 
 
-def offline(store: Writer) -> AbstractContextManager[Engine]:
+def offline(store: Writer, settings: Settings | None = None) -> AbstractContextManager[Engine]:
     """An engine that changes the folder and is never run."""
-    settings, absent = store.settings(), _Absent(store.meta.learned)
+    settings, absent = settings or store.settings(), _Absent(store.meta.learned)
     parts = Parts(network=_NoNetwork(), extensions=False)
     if settings.strategy_name not in {*STRATEGIES, *plugins.declared("strategies")}:
         parts = dataclasses.replace(parts, strategy=lambda brief, judge: absent)
     if settings.judge and settings.judge not in plugins.declared("judges"):
         parts = dataclasses.replace(parts, judge=lambda brief: absent)
+    if (parts.strategy or parts.judge) and is_outdated(store, settings):
+        raise UsageError(
+            "The stored pages cannot be judged again without the crawl's own judge or strategy. "
+            "Do this while it runs, or pass the class and the new aims to lagotto.resume."
+        )
     return assemble(store, settings, parts)
 
 
 def obey_inbox(path: Path) -> None:
     """Carry out the commands for a crawl that is not running."""
-    with Writer(path) as store, offline(store) as engine:
-        engine.commands.carry_out(running=False)
-        engine.checkpoints.commit(models=True)
+    with Writer(path) as store:
+        revision = None
+        while True:
+            with offline(store, revision and revision.settings) as engine:
+                if revision:
+                    revision.command.unlink(missing_ok=True)
+                engine.commands.carry_out(running=False)
+                engine.checkpoints.commit(models=True)
+            if not (revision := engine.commands.revision):
+                return
+            revision.prepare(store)

@@ -7,6 +7,7 @@ from typing import Any
 from lagotto.core.errors import LagottoError
 from lagotto.core.protocols import Network
 from lagotto.core.settings import Settings
+from lagotto.engine.aims import Revision
 from lagotto.engine.corrections import Corrections
 from lagotto.engine.discovery import Discovery
 from lagotto.engine.hooks import Hooks
@@ -20,6 +21,7 @@ from lagotto.store.writer import Writer
 _WHERE = (
     *("scope", "allow", "deny", "max_depth", "max_path_depth", "allow_private", "allow_network"),
     *("deny_network", "not_trap", "max_per_host", "target_type", "target_url", "user_agent"),
+    *("match", "language"),
 )
 
 
@@ -45,23 +47,31 @@ class Commands:
             "stop": self._stop,
             "seeds": self.add_seeds,
             "settings": self._change_settings,
+            "aims": self._change_aims,
             "label": self._label,
+            "unlabel": self._unlabel,
             "categories": self._set_categories,
             "retry": lambda: self.retry(True),
         }
-        self._labelled = False
+        self._labelled = self.stop_asked = False
+        self.revision: Revision | None = None
+        """A command that this engine cannot carry out. It and later changes wait in the inbox."""
 
     def carry_out(self, running: bool) -> bool:
         """Obey the inbox, and say if it held anything. Only a run can be paused or stopped."""
         commands = [c for c in inbox.waiting(self._store.path) if c.file not in self._done]
+        obeyed = False
         for name, arguments, file in commands:
+            if self.revision and name not in ("pause", "stop"):
+                continue
             self._done.append(file)
+            obeyed = True
             if running or name not in ("pause", "stop"):
                 self._obey(name, arguments)
         if self._labelled:
             self._labelled = False
             self._corrections.revise()
-        return bool(commands)
+        return obeyed
 
     def acknowledge(self) -> None:
         """Remove the commands whose effect has been committed."""
@@ -83,6 +93,7 @@ class Commands:
         self._state.paused = paused
 
     def _stop(self) -> None:
+        self.stop_asked = True
         self._state.stop("stopped")
 
     def add_seeds(self, urls: list[str]) -> None:
@@ -101,6 +112,14 @@ class Commands:
         before = self._state.settings
         self._configure(before.updated(values))
         self.adopt(before)
+
+    def _change_aims(self, values: dict[str, Any], tree: str | None) -> None:
+        settings = self._state.settings.updated(values)
+        self.revision = Revision(settings, self._done.pop(), tree)
+
+    def _unlabel(self, urls: list[str]) -> None:
+        ids = tuple(self._store.ids_of(urls))
+        self.revision = Revision(self._state.settings, self._done.pop(), unlabelled=ids)
 
     def adopt(self, before: Settings) -> None:
         """Store the engine's settings, and apply to earlier work what has changed in them."""

@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 
-from lagotto.core.protocols import Strategy
+from lagotto.core.protocols import Stale, Strategy
 from lagotto.core.records import Candidate, Link, Purpose, Sighting, Visit
 from lagotto.core.refusals import Refusal, kind_of
 from lagotto.core.settings import Settings
 from lagotto.core.urls import host_of, url_id
 from lagotto.engine.frontier import Frontier
 from lagotto.engine.hosts import PINNED, Hosts
+from lagotto.engine.translations import Translations
 from lagotto.policy.params import Params
 from lagotto.policy.scope import Scope
 from lagotto.policy.targets import Targets
@@ -37,7 +38,9 @@ class Discovery:
         hosts: Hosts,
         strategy: Strategy,
         owns: Callable[[str], bool] | None,
+        translations: Translations | None = None,
     ) -> None:
+        self._translations = translations
         self._store, self._frontier, self._hosts, self._strategy = store, frontier, hosts, strategy
         self._totals = store.totals
         self.traps = Traps(settings)
@@ -125,10 +128,17 @@ class Discovery:
             return ""
         if purpose == "listing":
             return self.scope.listing_refusal(url)
-        return self.scope.refusal(url) or self.traps.refusal(url)
+        rule = self.scope.refusal(url) or self.traps.refusal(url)
+        return rule or (self._translations.refusal(url) if self._translations else "")
+
+    def note_languages(self, visit: Visit) -> bool:
+        """Returns whether the links of the page's host need to be scored again."""
+        return bool(self._translations and self._translations.observe(visit, self.params.clean))
 
     def follow(self, visit: Visit, links: Sequence[Link], ids: Sequence[int]) -> None:
         """Show a visit and its links to the strategy, and queue the links."""
+        if self.note_languages(visit):
+            self._frontier.rescore(Stale(hosts=[host_of(visit.url)]))
         if more := [self.cleaned(link) for link in self._strategy.more_links(visit)]:
             links, ids = [*links, *more], [*ids, *(url_id(link.url) for link in more)]
         sightings = self._sight(links, ids, visit.id, visit.candidate.depth, visit.verdict.relevant)

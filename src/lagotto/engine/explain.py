@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 
 from lagotto.core.errors import LagottoError
 from lagotto.core.seeds import parse_seed
+from lagotto.engine.frontier import postponed
+from lagotto.engine.translations import Translations
 from lagotto.policy.params import Params
 from lagotto.policy.scope import Scope
 from lagotto.store.folder import Folder, UrlRow
@@ -87,6 +89,12 @@ def _score(folder: Folder, row: UrlRow) -> tuple[float | None, list[str]]:
         recall(folder, settings.strategy_name, strategy, judge)
         waiting = row.state in (State.QUEUED, State.HELD)
         score = float(strategy.score([candidate])[0]) if waiting else row.score
+        if (
+            waiting
+            and settings.language
+            and Translations(settings.language, folder).postpones(row.url)
+        ):
+            return postponed(score), ["it seems to be in another language, so it goes last"]
         return score, strategy.explain(candidate)
     return row.score, []
 

@@ -6,7 +6,7 @@ other one has the state QUEUED, and scores no higher than its host's `disk_best`
 
 import heapq
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from operator import attrgetter
 
 from lagotto.core.errors import LagottoError
@@ -22,11 +22,24 @@ _LARGEST_BATCH = 1024
 _score = attrgetter("score")
 
 
+def postponed(score: float) -> float:
+    return score * 1e-9 if score > 0 else max(score - 1e9, 1 - PINNED)
+
+
 class Frontier:
     def __init__(
-        self, store: Writer, hosts: Hosts, strategy: Strategy, backlog: bool = True
+        self,
+        store: Writer,
+        hosts: Hosts,
+        strategy: Strategy,
+        backlog: bool = True,
+        postpones: Callable[[str], bool] | None = None,
     ) -> None:
-        """Without `backlog`, only what is found from now on is handed out."""
+        """Without `backlog`, only what is found from now on is handed out.
+
+        The URLs that `postpones` names go after the others, and keep the strategy's order.
+        """
+        self._postpones = postpones
         self.queue = store.queue
         self.window: dict[int, Candidate] = {}
         self.capacity = WINDOW
@@ -49,6 +62,8 @@ class Frontier:
                 raise LagottoError(f"The strategy gave {len(scores)} scores for {len(pages)} URLs.")
             for candidate, score in zip(pages, map(float, scores), strict=True):
                 candidate.score = score if -PINNED < score < PINNED else 0.0
+                if self._postpones and self._postpones(candidate.url):
+                    candidate.score = postponed(candidate.score)
         return candidates
 
     def add(self, candidates: Sequence[Candidate]) -> None:

@@ -19,6 +19,7 @@ from lagotto.engine.extension import Extension
 from lagotto.engine.loop import Engine
 from lagotto.engine.plan import Plan, Seeds, make_plan
 from lagotto.store import writer
+from lagotto.store.aims import set_tree
 from lagotto.store.folder import Folder
 from lagotto.store.gaps import MOST_CAUSES
 from lagotto.store.meta import DeadSeeds
@@ -86,6 +87,8 @@ class _Reporter(Extension):
     def tick(self) -> None:
         if self._watcher.cancelled.is_set():
             self.engine.stop("interrupted")
+        elif self.engine.commands.revision:
+            self.engine.stop("stopped")
 
     def committed(self) -> None:
         if self._watcher.progress:
@@ -95,16 +98,35 @@ class _Reporter(Extension):
 def run(path: Path, plan: Plan, retry: bool, watcher: Watcher, build: Build) -> None:
     with closing(Folder(path)) as folder, Writer(path) as store, ExitStack() as stack:
         if plan.tree is not None:
-            store.meta.tree = plan.tree
+            set_tree(store, plan.tree)
         engine = stack.enter_context(build(store, plan.settings, plan.parts))
+        for line in plan.advice:
+            log.warning("%s", line)
         if partial := store.partial_import():
             log.warning(partial)
         if plan.seeds:
             engine.commands.add_seeds(plan.seeds)
         engine.commands.retry(retry or store.meta.ended == "seeds")
-        engine.extensions.append(_Reporter(engine, folder, watcher))
-        with interruptible(watcher.cancelled):
-            ending = engine.run()
+        earlier = None
+        while True:
+            engine.extensions.append(_Reporter(engine, folder, watcher))
+            with interruptible(watcher.cancelled):
+                ending = engine.run(earlier)
+            revision = engine.commands.revision
+            if not revision or engine.commands.stop_asked:
+                break
+            if watcher.cancelled.is_set():
+                ending = "interrupted"
+                break
+            stack.close()
+            store.meta.ended = None
+            store.commit()
+            revision.prepare(store)
+            earlier, engine = (
+                engine,
+                stack.enter_context(build(store, revision.settings, plan.parts)),
+            )
+            revision.command.unlink(missing_ok=True)
         problem = _note_dead_seeds(store)
         if problem and ending in ("exhausted", "max_pages"):
             store.meta.ended = "seeds"

@@ -8,6 +8,7 @@ from lagotto.core.protocols import Judge, Network, Strategy
 from lagotto.core.records import Response
 from lagotto.core.settings import Settings
 from lagotto.core.urls import host_of
+from lagotto.engine import translations
 from lagotto.engine.checkpoints import Checkpoints, idle_for
 from lagotto.engine.commands import Commands
 from lagotto.engine.corrections import Corrections
@@ -26,10 +27,12 @@ from lagotto.engine.pool import ReaderPool
 from lagotto.engine.reading import ALLOCATIONS_PER_COLLECTION, Reading
 from lagotto.engine.recorder import Example, Recorder
 from lagotto.engine.redirects import Redirects
+from lagotto.engine.rejudging import Rejudging
 from lagotto.engine.responses import Responses
 from lagotto.engine.robots import RobotsCache
 from lagotto.engine.sampling import Sampler
 from lagotto.engine.state import RunState, SystemClock
+from lagotto.engine.translations import Translations
 from lagotto.store import versions
 from lagotto.store.meta import Ending
 from lagotto.store.states import State
@@ -56,14 +59,16 @@ class Engine:
         self.extensions: list[Hooks] = []
         self._parts, extensions = parts, self.extensions
         self._ending: Ending | None = None
-        self._began = 0.0
+        self._began, self._examples = 0.0, len(examples)
         self.clock = clock = parts.clock or SystemClock()
         self.state = state = RunState(settings, clock, network.wake)
         self.limits = parts.limits or CrawlLimits(state, store.totals)
         self.hosts = hosts = Hosts(settings, clock, idle_for(store))
-        self.frontier = frontier = Frontier(store, hosts, strategy, parts.backlog)
+        self._translations = Translations(settings.language, store) if settings.language else None
+        postpones = self._translations.postpones if self._translations else None
+        self.frontier = frontier = Frontier(store, hosts, strategy, parts.backlog, postpones)
         self.discovery = discovery = Discovery(
-            settings, store, frontier, hosts, strategy, parts.owns
+            settings, store, frontier, hosts, strategy, parts.owns, self._translations
         )
         self._parameters = parameters = Parameters(store, discovery)
         self._sampler = Sampler(store, discovery)
@@ -91,9 +96,17 @@ class Engine:
         )
         self._configure(settings)
 
-    def run(self) -> Ending:
+    def judge_again(self) -> None:
+        """Bring the stored pages and the frontier into line with a fresh judge and strategy."""
+        Rejudging(
+            *(self.state, self.store, self.hosts, self.frontier, self.discovery),
+            *(self._corrections, self.strategy, self.judge),
+        ).run()
+
+    def run(self, after: "Engine | None" = None) -> Ending:
+        """With `after`, this goes on with the run of an engine that stopped for a revision."""
         with ExitStack() as cleanup:
-            self._start(cleanup)
+            self._start(cleanup, after)
             while (ending := self._end()) is None:
                 self._turn()
             self.store.meta.ended = ending
@@ -130,6 +143,8 @@ class Engine:
         else:
             self.discovery.follow(visit, (), ())
         self._parameters.observe(visit)
+        if visit.candidate.purpose == "example" and self.store.totals.pages > self._examples:
+            self._corrections.revise()
         self.jobs.drop(job, response)
         for extension in self.extensions:
             extension.visited(visit, response)
@@ -164,15 +179,16 @@ class Engine:
             return False
         return not any(e.busy() or e.holds_back() for e in self.extensions if e is not but_for)
 
-    def _start(self, cleanup: ExitStack) -> None:
+    def _start(self, cleanup: ExitStack, after: "Engine | None") -> None:
         cleanup.callback(self.readers.close)
         usual = gc.get_threshold()
         cleanup.callback(gc.set_threshold, *usual)
         gc.set_threshold(usual[0] and max(usual[0], ALLOCATIONS_PER_COLLECTION))
         if self._parts.strategy or self._parts.judge:
             self._corrections.catch_up()
-        self.commands.carry_out(running=False)
-        self.state.running, self._began = True, self.clock.now()
+        self.state.paused = bool(after and after.state.paused)
+        self.commands.carry_out(running=after is not None)
+        self.state.running, self._began = True, after._began if after else self.clock.now()
         self.store.meta.ended = None
         self.store.totals.count_streak(None)
         for extension in self.extensions:
@@ -216,6 +232,8 @@ class Engine:
         store, strategy = self.store, self.strategy
         store.set_blob("traps", self.discovery.traps.state())
         self._parameters.save()
+        if self._translations:
+            store.set_blob(translations.MODEL, self._translations.state())
         store.set_arrays(f"strategy/{self.settings.strategy_name}", strategy.state())
         evidence = strategy.evidence()
         if self.judge:

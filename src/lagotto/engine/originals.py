@@ -8,6 +8,7 @@ from lagotto.core.errors import FolderError
 from lagotto.engine.discovery import Discovery
 from lagotto.engine.reading import Reading
 from lagotto.policy.duplicates import canonical_of, same_page, same_text, steady_key
+from lagotto.policy.languages import preference
 from lagotto.policy.recent import Recent
 from lagotto.store import copies, records, versions
 from lagotto.store.pages import filed_as
@@ -27,8 +28,8 @@ def _keys(reading: Reading) -> Sequence[int]:
 class Originals:
     """A page that names a canonical URL not yet fetched is also filed under that URL's id."""
 
-    def __init__(self, store: Writer, discovery: Discovery) -> None:
-        self._store, self._discovery = store, discovery
+    def __init__(self, store: Writer, discovery: Discovery, languages: Sequence[str]) -> None:
+        self._store, self._discovery, self._languages = store, discovery, languages
         self._steady_keys: Recent[int, int | None] = Recent(1_000)
         """By version. A template's first page is the suspect for all the others."""
 
@@ -37,6 +38,8 @@ class Originals:
         id, keys = fetch.url_id, _keys(reading)
         filed = copies.filed_under(self._store, [id, *keys], other_than=id)
         canonical = canonical_of(url, reading.document)
+        if canonical and self._prefers(url, canonical):
+            canonical = ""
         named_id = self._id_of(canonical, url) if canonical else id
         if id in filed and named_id == id:
             copies.demote(self._store, filed[id].seq, id)
@@ -44,6 +47,9 @@ class Originals:
         unclaimed = [key for key in keys if key not in filed]
         if others := [filed[key] for key in keys if key in filed]:
             original, more_keys = self._among(others, url, fetch)
+            if original is not None and self._prefers(url, self._store.url(original) or ""):
+                copies.hand_over(self._store, original, id)
+                return None, [*keys, *more_keys]
             if original is not None:
                 return original, []
             unclaimed += more_keys
@@ -53,6 +59,10 @@ class Originals:
             return None, [*unclaimed, named_id]
         fit = named.fetch.url_id != id and not named.fetch.error and not named.fetch.duplicate_of
         return (named.fetch.url_id, []) if fit else (None, unclaimed)
+
+    def _prefers(self, url: str, other: str) -> bool:
+        """Whether --language makes one URL the better original."""
+        return preference(url, self._languages) > preference(other, self._languages)
 
     def _id_of(self, canonical: str, url: str) -> int:
         params = self._discovery.params

@@ -2,7 +2,7 @@
 
 import dataclasses
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
@@ -14,7 +14,8 @@ from lagotto.core.seeds import parse_seed
 from lagotto.core.settings import Settings
 from lagotto.core.textfiles import read_text
 from lagotto.core.urls import origin_of
-from lagotto.engine.assembly import Parts
+from lagotto.engine.aims import advice
+from lagotto.engine.assembly import Parts, examples_of, make_brief, read_example
 from lagotto.extract.fields import check_selector
 from lagotto.policy.params import Params
 from lagotto.store.folder import Folder
@@ -32,6 +33,7 @@ class Plan:
     tree: str | None
     """The text of the category file, if one was given now."""
     parts: Parts
+    advice: Sequence[str] = ()
 
 
 def make_plan(
@@ -61,7 +63,18 @@ def make_plan(
             raise UsageError(f"--warm-start: {error}", "warm_start") from error
     tree = _read_tree(settings.categories) if "categories" in values else None
     parts = Parts(classes.get("strategy"), classes.get("judge"), quiet=quiet)
-    return Plan(settings, urls, out, tree, parts)
+    return Plan(settings, urls, out, tree, parts, advice(settings, values))
+
+
+def plan_aims(folder: Folder, values: Mapping[str, Any]) -> Plan:
+    """Check all that a fresh judge will need, so that a mistake cannot end a running crawl."""
+    # The run has the proxy's password, which the stored settings lack.
+    plan = make_plan((), values, dataclasses.replace(folder.settings(), proxy=None))
+    tree = folder.meta.tree if plan.tree is None else plan.tree
+    for source in examples_of(make_brief(plan.settings, tree, plan.parts)):
+        if "://" not in source:
+            read_example(source)
+    return plan
 
 
 def _read_tree(path: str | None) -> str:

@@ -32,9 +32,8 @@ def error_of(response: Response) -> str:
     return ""
 
 
-def _listed(response: Response, settings: Settings) -> bool:
+def is_listed(size: int, settings: Settings) -> bool:
     """Whether a file that was not downloaded is a find all the same, being of the right size."""
-    size = _size(response)
     fits = not size or (settings.min_file_size or 0) <= size <= settings.max_file_size
     return settings.list_files and fits
 
@@ -63,7 +62,7 @@ class Recorder:
     ) -> None:
         self._state, self._store, self._hosts, self._frontier = state, store, hosts, frontier
         self._discovery, self._judge, self._examples = discovery, judge, examples
-        self._originals = Originals(store, discovery)
+        self._originals = Originals(store, discovery, state.settings.language)
 
     def record(self, job: Job, response: Response, reading: Reading) -> Visit:
         """Store a candidate's outcome: first the WARC records, then the rows."""
@@ -167,7 +166,7 @@ class Recorder:
         except Exception as error:  # One odd page must not end a crawl, whoever wrote the judge.
             self._state.warn(f"The judge failed on a page: {error!r}")
             return Verdict(evidence=f"the judge failed: {error!r}")
-        if response.skipped and not _listed(response, self._state.settings):
+        if response.skipped and not is_listed(_size(response), self._state.settings):
             return Verdict(evidence=response.skipped)
         # A label outlasts the version that it was given on.
         label = verdicts.label_of(self._store, page.id) if job.landed_again else None

@@ -1,5 +1,6 @@
 """Changing a crawl from outside, whether or not it is running."""
 
+import logging
 import os
 import re
 import time
@@ -8,12 +9,15 @@ from typing import Unpack
 from lagotto.core.errors import FolderBusyError, LagottoError, UsageError
 from lagotto.core.keywords import Adjustments
 from lagotto.core.seeds import parse_seed
-from lagotto.core.settings import ADJUSTABLE
+from lagotto.core.settings import ADJUSTABLE, AIMS
 from lagotto.core.urls import host_of
 from lagotto.store import inbox
 from lagotto.store.folder import Folder
 from lagotto.store.lock import is_locked
 from lagotto.store.pages import stored_page
+from lagotto.store.verdicts import label_of
+
+log = logging.getLogger("lagotto")
 
 
 def pause(folder: Folder) -> None:
@@ -41,7 +45,10 @@ def add_seeds(folder: Folder, *seeds: str | os.PathLike[str]) -> None:
 
 
 def adjust(folder: Folder, /, **settings: Unpack[Adjustments]) -> None:
-    """Change limits, scope rules or the delay, without stopping."""
+    """Change aims, limits, scope rules or the delay, without stopping.
+
+    A new aim has the stored pages judged again, and this returns when that is done.
+    """
     checked = folder.settings().updated(settings)
     if fixed := sorted(settings.keys() - ADJUSTABLE):
         raise UsageError(
@@ -49,7 +56,16 @@ def adjust(folder: Folder, /, **settings: Unpack[Adjustments]) -> None:
             "Stop the crawl, and give it to resume.",
             fixed[0],
         )
-    send_command(folder, "settings", values={name: getattr(checked, name) for name in settings})
+    values = {name: getattr(checked, name) for name in settings}
+    if AIMS.isdisjoint(settings):
+        send_command(folder, "settings", values=values)
+        return
+    from lagotto.engine.plan import plan_aims
+
+    plan = plan_aims(folder, values)
+    send_command(folder, "aims", values=values, tree=plan.tree)
+    for line in plan.advice:
+        log.warning("%s", line)
 
 
 def block(folder: Folder, site: str) -> None:
@@ -62,6 +78,16 @@ def block(folder: Folder, site: str) -> None:
 def label(folder: Folder, url: str, relevant: bool) -> None:
     """Correct the verdict on a fetched page. The judge learns, and the frontier follows."""
     send_command(folder, "label", url=stored_page(folder, url).url, wanted=bool(relevant))
+
+
+def unlabel(folder: Folder, *urls: str) -> None:
+    """Take back labels. A fresh judge, which never saw them, judges the stored pages again."""
+    pages = [stored_page(folder, url) for url in urls]
+    if labelled := [page.url for page in pages if label_of(folder, page.fetch.url_id) is not None]:
+        from lagotto.engine.plan import plan_aims
+
+        plan_aims(folder, {})
+        send_command(folder, "unlabel", urls=labelled)
 
 
 def _require_running(folder: Folder) -> None:

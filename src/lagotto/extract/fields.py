@@ -9,6 +9,7 @@ from typing import Any
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
 from lagotto.core.errors import UsageError
+from lagotto.core.languages import language_code, usual_code
 from lagotto.core.records import Document, Properties
 from lagotto.core.urls import normalise
 from lagotto.extract.authors import author_of
@@ -19,28 +20,18 @@ from lagotto.extract.published import date_in_url, published_of
 from lagotto.extract.subjects import breadcrumbs_of, tags_of
 
 _DESCRIPTION_NAMES = ("description", "og:description", "twitter:description", "dc.description")
-_LANGUAGE_NAMES = ("content-language", "dc.language", "og:locale")
-_LANGUAGE = re.compile(r"\s*([a-z]{2,3})(?![a-z])", re.I)
 _ATTRIBUTE = re.compile(r"(.+?)\s*@([\w:-]+)")
 _FEWEST_TO_GUESS = 40
 
 
 @dataclass(frozen=True)
 class About:
-    language: str | None = None
-    """The language that the page declares."""
     published: datetime | None = None
     description: str | None = None
     json_ld: list[Any] = field(default_factory=list)
     author: str | None = None
     tags: list[str] = field(default_factory=list)
     breadcrumbs: list[str] = field(default_factory=list)
-
-
-def language_code(tag: str | None) -> str | None:
-    """The primary part of a language tag: `pt` for `pt-BR`."""
-    found = _LANGUAGE.match(tag or "")
-    return found[1].lower() if found and found[1].lower() != "und" else None
 
 
 def guess_language(text: str) -> str | None:
@@ -65,15 +56,17 @@ def date_of(html: str, url: str) -> datetime | None:
     return published_of(tree, Declared(tree), Headline(tree, url), url)
 
 
+def language_of(document: Document) -> str | None:
+    """The language that a document declares, or else the one that its text seems to be in."""
+    return usual_code(document.language) or usual_code(guess_language(document.text))
+
+
 def describe(html: str, url: str = "") -> About:
     tree = LexborHTMLParser(html)
     declared, headline = Declared(tree), Headline(tree, url)
-    root = tree.root.attributes if tree.root else {}
-    tags = [root.get("lang"), root.get("xml:lang"), *declared.meta(*_LANGUAGE_NAMES)]
     stated = (thing.get("description") for thing in declared.things)
     descriptions = [*declared.meta(*_DESCRIPTION_NAMES), *stated]
     return About(
-        language=next(filter(None, map(language_code, tags)), None),
         published=published_of(tree, declared, headline, url),
         description=next((squeeze(t) for t in descriptions if t and isinstance(t, str)), None),
         json_ld=declared.json_ld,

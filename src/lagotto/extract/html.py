@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
-from lagotto.core.records import Document, Link, Role
+from lagotto.core.languages import language_code
+from lagotto.core.records import Document, Hreflang, Link, Role
 from lagotto.extract.charsets import to_utf8
 from lagotto.extract.directives import Directives, role_of_relation
 from lagotto.extract.html_text import asks_for_scripts, keep_lines, lay_out, mark_blocks, tag_ids
@@ -34,6 +35,7 @@ _SOURCES: dict[str, tuple[str, Role]] = {
     "object": ("data", "asset"),
 }
 _FALLBACKS = ("title", "noscript", "noframes", "noembed", "iframe", "datalist", "rt", "rp")
+_LANGUAGE_NAMES = ("content-language", "dc.language", "og:locale")
 _ANCHORS = tag_ids(("a", "area"))
 _WANTED = _ANCHORS | tag_ids((*_SOURCES, *_FALLBACKS, "style", "base", "link", "meta", "form"))
 _SELF_CLOSED = re.compile(rb"<(script|title|style|textarea|iframe|a)(\s[^<>]*+(?<=/)|/)>")
@@ -85,6 +87,8 @@ def read_html(
         links=place_links(links, modelled.blocks) if model else links,
         encoding=encoding,
         canonical=page.canonical,
+        language=page.language(),
+        hreflangs=page.hreflangs,
         needs_script=page.looks_empty(text),
         has_form="form" in page.elements,
         truncated=bool(problem),
@@ -101,6 +105,8 @@ class _Page:
         self._anchors: list[LexborNode] = []
         self.elements: dict[str, list[LexborNode]] = {}
         self.canonical = ""
+        self.hreflangs: list[Hreflang] = []
+        self._stated_languages: dict[str, str] = {}
         self.overflowed = False
         self._marked = False
         self._body = tree.body
@@ -142,6 +148,18 @@ class _Page:
     def title(self) -> str:
         return squeeze(self._titles[0][: 4 * MAX_TITLE])[:MAX_TITLE] if self._titles else ""
 
+    def language(self) -> str:
+        """The tag that the page declares. This comes after `links`, which reads the meta tags."""
+        root = self._tree.root.attributes if self._tree.root else {}
+        stated = map(self._stated_languages.get, _LANGUAGE_NAMES)
+        tags = (root.get("lang"), root.get("xml:lang"), *stated)
+        return next((tag for tag in tags if tag and language_code(tag)), "")
+
+    def _note_hreflang(self, url: str, values: dict[str, str | None]) -> None:
+        alternate = "alternate" in (values.get("rel") or "").lower()
+        if url and len(self.hreflangs) < MAX_LINKS:
+            self.hreflangs.append(Hreflang(url, values["hreflang"] or "", alternate))
+
     def text(self) -> str:
         """The visible text. This takes the tree apart, so it comes after `links`."""
         if (body := self._body) is None:
@@ -172,6 +190,9 @@ class _Page:
 
     def links(self, resolver: Resolver, detail: bool) -> list[Link]:
         links = self._anchor_links(resolver, Surroundings() if detail else None)
+        for values in [node.attributes for node in self._named("link")]:
+            if "hreflang" in values:
+                self._note_hreflang(resolver.resolve(values.get("href") or ""), values)
         for reference, anchor, kind, role in self._other_references():
             if len(links) > MAX_LINKS:
                 break
@@ -200,6 +221,8 @@ class _Page:
             if "\0" in (anchor := node.text(separator="\0")):
                 anchor = self._joined_text(node)
             anchor = " ".join(anchor[:MAX_ANCHOR].split()) or _label(node)
+            if "hreflang" in attributes:
+                self._note_hreflang(url, attributes)
             relation = attributes.get("rel")
             role = "nofollow" if relation and "nofollow" in relation.lower() else "page"
             context, path = surroundings.of(node, anchor) if surroundings else ("", "")
@@ -224,6 +247,8 @@ class _Page:
             if name == "refresh" and (target := refresh_target(values.get("content") or "")):
                 found.append((target, "", "refresh", "page"))
             self._directives.read_meta(name, values.get("content") or "")
+            if (key := name or (values.get("property") or "").lower()) in _LANGUAGE_NAMES:
+                self._stated_languages.setdefault(key, values.get("content") or "")
         for node in self._named("link"):
             values = node.attributes
             relation = (values.get("rel") or "").lower()

@@ -80,6 +80,9 @@ def read(
             document = model_file(url, document)
     except Exception as error:
         document = Document(kind, problem=f"it cannot be read: {error or type(error).__name__}")
+    if kind in (HTML, XHTML) and not document.language:
+        served = next((value for name, value in headers if name.lower() == "content-language"), "")
+        document = dataclasses.replace(document, language=served) if served else document
     if filename:
         document = dataclasses.replace(document, filename=filename)
     if not document.listing and (viewed := list(viewed_links(url, document.links))):

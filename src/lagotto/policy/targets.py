@@ -39,6 +39,7 @@ class Targets:
         self._globs = [name for name in names if "/" in name]
         self._implied = {type_of_name(e) for e in self._extensions} - {"", *_VAGUE_TYPES}
         self._url = compile_regex(settings.target_url) if settings.target_url else None
+        self._needs_both = settings.match == "all" and bool(names and self._url)
         by_text = settings.topic or settings.like or settings.target_text or settings.categories
         self.reads_documents = bool(by_text or not (names or self._url))
         """False in a hunt for files alone, which has no use for office files of other types."""
@@ -59,14 +60,21 @@ class Targets:
 
     def wants_url(self, url: str) -> bool:
         """Whether the URL alone says that this is a target."""
-        return self._named_like_one(url) or bool(self._url and self._url.search(url))
+        return self._combine(self._named_like_one(url), url)
 
     def is_target(self, url: str, content_type: str, filename: str = "") -> bool:
         """Whether a successful response is a target. A web page named `a.pdf` is no PDF.
 
         `filename` is the name that its server gives it.
         """
-        if self.wants_type(content_type) or (self._url and self._url.search(url)):
+        return self._combine(self._is_of_type(url, content_type, filename), url)
+
+    def _combine(self, of_type: bool, url: str) -> bool:
+        matches = bool(self._url and self._url.search(url))
+        return (of_type and matches) if self._needs_both else (of_type or matches)
+
+    def _is_of_type(self, url: str, content_type: str, filename: str) -> bool:
+        if self.wants_type(content_type):
             return True
         if content_type in _PAGE_TYPES:
             return False

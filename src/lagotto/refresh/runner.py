@@ -15,6 +15,7 @@ from lagotto.engine.extension import Extension
 from lagotto.refresh.budget import Savings, parse_budget, parse_intervals
 from lagotto.refresh.plan import RefreshPlan
 from lagotto.refresh.spending import Orders, RoundBudget
+from lagotto.store.aims import set_tree
 from lagotto.store.versions import Outcome
 from lagotto.store.writer import Writer
 
@@ -76,7 +77,7 @@ def run_round(
         )
         ended, waiting = store.meta.ended, store.meta.next
         if plan.crawl.tree is not None:
-            store.meta.tree = plan.crawl.tree
+            set_tree(store, plan.crawl.tree)
         limits = RoundBudget(store.totals, orders)
         parts = dataclasses.replace(plan.crawl.parts, limits=limits, hurried=PATIENCE)
         with assemble(store, plan.crawl.settings, parts) as engine:

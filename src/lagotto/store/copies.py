@@ -40,6 +40,13 @@ def demote(store: Writer, seq: int, canonical: int) -> None:
     store.db.execute("DELETE FROM fingerprints WHERE key = ?", (canonical,))
 
 
+def hand_over(store: Writer, old: int, new: int) -> None:
+    """The page `new`, which is being recorded, takes the place of `old` as an original."""
+    store.db.execute("UPDATE fetches SET duplicate_of = ? WHERE duplicate_of = ?", (new, old))
+    if row := store.url_row(old):
+        demote(store, row.fetch or 0, new)
+
+
 def release_copies(store: Writer, old: Fetch, new: Fetch | None) -> None:
     """Make one of the copies that `new` no longer stands for the original of the others.
 

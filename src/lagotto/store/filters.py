@@ -8,12 +8,12 @@ from typing import TypedDict, get_args
 from lagotto.core import options
 from lagotto.core.dates import Moment, first_moment, moment_after
 from lagotto.core.errors import UsageError, unknown
+from lagotto.core.languages import language_code
 from lagotto.core.options import checked
 from lagotto.core.patterns import compile_pattern
 from lagotto.core.records import PageKind
 from lagotto.core.settings import Settings
 from lagotto.core.urls import first_id, host_id, host_of, last_id, normalise
-from lagotto.extract.fields import language_code
 from lagotto.extract.sniffing import HTML, XHTML
 from lagotto.policy.targets import Targets
 from lagotto.store.categories import category_paths

@@ -88,6 +88,8 @@ class Meta:
     """The tree that `categorize` last applied."""
     taught = Key[list[str]]([])
     """The examples that the judge has been shown."""
+    outdated = Key(False)
+    """Whether a new tree or a cleared label waits for the stored pages to be judged again."""
     ended = Key[Ending | None](None)
     live = Key[Live]({})
     learned = Key[list[str]]([])

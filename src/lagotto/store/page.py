@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from lagotto.core.dates import utc_moment
+from lagotto.core.languages import language_code
 from lagotto.core.records import Document, Headers, PageKind
 from lagotto.extract.compression import decode_content
 from lagotto.extract.fields import (
@@ -15,7 +16,6 @@ from lagotto.extract.fields import (
     describe,
     describe_file,
     guess_language,
-    language_code,
     select_fields,
 )
 from lagotto.extract.filenames import served_name
@@ -119,8 +119,7 @@ class Page:
     @cached_property
     def language(self) -> str | None:
         """A code such as `en`: as the page or its server says, or else guessed from the text."""
-        stated = language_code(header_of(self._html[0], "content-language"))
-        return self._about.language or stated or guess_language(self.text)
+        return language_code(self._document.language) or guess_language(self.text)
 
     @property
     def published(self) -> datetime | None:

@@ -81,7 +81,7 @@ def _forget_sites(store: Writer, ids: str, hosts: Sequence[str]) -> None:
     _forget_versions(store, [seq for (seq,) in seqs])
     copies = f"UPDATE fetches SET duplicate_of = NULL WHERE duplicate_of IN {_OF_SITES}"
     db.execute(copies, (ids,))
-    for table in ("revisits", "claims", "rereads", "labels"):
+    for table in ("revisits", "claims", "rereads", "labels", "shelved_labels"):
         db.execute(f"DELETE FROM {table} WHERE url_id IN {_OF_SITES}", (ids,))
     aliases = (
         f"UPDATE urls SET state = {State.PASSED}, redirect = NULL WHERE redirect IN {_OF_SITES}"

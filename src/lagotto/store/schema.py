@@ -199,6 +199,14 @@ CREATE TABLE rereads (  -- how a sitemap or feed stood when refresh last read it
 ADDED_IN_2 = """
 -- The few URLs whose hash another URL had first, and the ids that they have instead.
 CREATE TABLE namesakes (url TEXT PRIMARY KEY, id INTEGER NOT NULL) WITHOUT ROWID;
+-- The labels that were given for other topics. `labels` has those of the present one.
+CREATE TABLE shelved_labels (
+    topic TEXT NOT NULL,
+    url_id INTEGER NOT NULL,
+    wanted INTEGER NOT NULL,
+    at REAL NOT NULL,
+    PRIMARY KEY (topic, url_id)
+) WITHOUT ROWID;
 """
 
 

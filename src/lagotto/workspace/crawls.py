@@ -13,7 +13,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from lagotto.api.facade import Crawl
 from lagotto.core import plugins
 from lagotto.core.errors import FolderBusyError, FolderError, LagottoError, UsageError, unknown
-from lagotto.core.settings import Settings
+from lagotto.core.settings import AIMS, Settings
 from lagotto.core.textfiles import read_text
 from lagotto.engine.plan import make_plan
 from lagotto.focus.strategies import STRATEGIES
@@ -159,6 +159,16 @@ class Workspace:
                     self.schedule(name, job.note)
             except (LagottoError, OSError) as error:
                 log.warning("The refresh schedule of %s could not be restored. %s", name, error)
+
+    def adjust(self, name: str, values: Values) -> None:
+        """Aims may name files, which a fresh judge reads."""
+        options: Any = values
+        if AIMS.isdisjoint(values):
+            self.open(name).adjust(**options)
+            return
+        if "seeds" in values:
+            raise UsageError("Seeds are added by themselves, and are no setting.", "seeds")
+        self._confined(name, values).adjust(**self._each(values)[1])
 
     def add_seeds(self, name: str, seeds: list[str]) -> None:
         self.open(name).add_seeds(*self.confinement.settings({"seeds": seeds})["seeds"])

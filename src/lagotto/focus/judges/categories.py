@@ -21,13 +21,14 @@ _PREFIX = "categories."
 
 
 class CategoryJudge(Judge):
-    """Sorts each page into `brief.categories`. What `inner` wants is wanted too."""
+    """Sorts each page into `brief.categories`. --match says how `inner` has a say."""
 
     def __init__(self, brief: Brief, inner: Judge | None = None) -> None:
         self.tree = parse_tree(brief.categories, brief.settings.categories or "The category file")
         self._classifier = Classifier(self.tree, brief.embedder())
         self._inner = inner
         self._templates = Templates()
+        self._choose = min if brief.settings.match == "all" else max
         self._sample: dict[str, Features] = {}
         self._placed: Counter[str] = Counter()
 
@@ -39,7 +40,7 @@ class CategoryJudge(Judge):
                 self._classifier.learn(list(self._sample.values()))
         own = _verdict(self._classifier.sort([page])[0])
         self._placed.update(own.categories)
-        return _either(own, self._inner.judge(url, document)) if self._inner else own
+        return self._combined(own, self._inner.judge(url, document)) if self._inner else own
 
     def teach(self, url: str, document: Document, wanted: bool, category: str = "") -> None:
         if category:
@@ -55,7 +56,7 @@ class CategoryJudge(Judge):
         if revised is None:
             return None
         return [
-            _either(_verdict(sorting_in(part[0])), other)
+            self._combined(_verdict(sorting_in(part[0])), other)
             for part, other in zip(parts, revised, strict=True)
         ]
 
@@ -77,6 +78,10 @@ class CategoryJudge(Judge):
         own = [f"{path}: {count_of(n, 'page')}" for path, n in self._placed.most_common(5)]
         return own + (self._inner.evidence() if self._inner else [])
 
+    def _combined(self, own: Verdict, other: Verdict) -> Verdict:
+        chosen = self._choose(own, other, key=lambda verdict: (verdict.relevant, verdict.relevance))
+        return chosen._replace(categories=own.categories, summary=own.summary + other.summary)
+
 
 def sorting_in(summary: bytes) -> Sorting:
     """The assignments, with scores and evidence, in the summary of this judge's verdict."""
@@ -94,8 +99,3 @@ def _verdict(sorting: Sorting) -> Verdict:
     best = sorting.categories[0]
     paths = tuple(assignment.path for assignment in sorting.categories)
     return Verdict(best.score, True, f"{best.path} ({best.evidence})", paths, summary)
-
-
-def _either(own: Verdict, other: Verdict) -> Verdict:
-    best = max(own, other, key=lambda verdict: (verdict.relevant, verdict.relevance))
-    return best._replace(categories=own.categories, summary=own.summary + other.summary)

@@ -1,11 +1,15 @@
 """Judges hunts for files and exact matches, where a page is a find or is not."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
+from urllib.parse import unquote
 
 from lagotto.core.patterns import compile_regex
-from lagotto.core.protocols import Arrays, Brief, Judge
+from lagotto.core.protocols import Brief, Judge
 from lagotto.core.records import Document, Verdict
-from lagotto.focus.judges.compass import Direction, direction_of
+from lagotto.core.urls import path_of
+from lagotto.focus.judges.wrapping import Wrapper
 from lagotto.policy.targets import Targets
 
 _MATCH = b"\x02"
@@ -16,31 +20,34 @@ class HuntJudge(Judge):
         settings = brief.settings
         self._targets = Targets(settings)
         self._text = compile_regex(settings.target_text) if settings.target_text else None
+        self._all = settings.match == "all"
+        self._needs_target = self._all and bool(settings.target_type or settings.target_url)
 
     def judge(self, url: str, document: Document) -> Verdict:
         if self._targets.is_target(url, document.content_type, document.filename):
-            return Verdict(1.0, True, f"a target ({document.content_type or 'by its URL'})")
+            if not (self._all and self._text):
+                return Verdict(1.0, True, f"a target ({document.content_type or 'by its URL'})")
+        elif self._needs_target:
+            return Verdict(evidence="not a target by its type or URL")
         if self._text and (
             match := self._text.search(document.title) or self._text.search(document.text)
         ):
             return Verdict(1.0, True, f"its text holds {match[0][:80]!r}")
-        return Verdict()
+        return Verdict(evidence="its text does not match --target-text" if self._all else "")
 
 
-class EitherJudge(Judge):
+class EitherJudge(Wrapper):
     """A page or file is wanted if the hunt matches it, and otherwise if `inner` wants it."""
 
     def __init__(self, brief: Brief, inner: Judge) -> None:
-        self._hunt, self._inner = HuntJudge(brief), inner
+        super().__init__(inner)
+        self._hunt = HuntJudge(brief)
 
     def judge(self, url: str, document: Document) -> Verdict:
         match = self._hunt.judge(url, document)
         if match.relevant:
             return match._replace(summary=_MATCH + match.evidence.encode(errors="replace"))
         return self._inner.judge(url, document)
-
-    def teach(self, url: str, document: Document, wanted: bool, category: str = "") -> None:
-        self._inner.teach(url, document, wanted, category)
 
     def revise(self, summaries: Sequence[bytes]) -> Sequence[Verdict] | None:
         revised = self._inner.revise([s for s in summaries if not s.startswith(_MATCH)])
@@ -54,14 +61,24 @@ class EitherJudge(Judge):
             for summary in summaries
         ]
 
-    def direction(self) -> Direction:
-        return direction_of(self._inner)
 
-    def state(self) -> Arrays:
-        return self._inner.state()
+class BothJudge(Wrapper):
+    """A page or file is wanted if the hunt matches it and `inner` wants it too.
 
-    def load(self, state: Arrays, warm: bool = False) -> None:
-        self._inner.load(state, warm)
+    One that the hunt rejects has no relevance and no summary, so that neither a lower threshold
+    nor a revision makes it a find. `inner` still reads it, and so gets to know the site.
+    """
 
-    def evidence(self) -> list[str]:
-        return self._inner.evidence()
+    def __init__(self, brief: Brief, inner: Judge) -> None:
+        super().__init__(inner)
+        self._hunt = HuntJudge(brief)
+
+    def judge(self, url: str, document: Document) -> Verdict:
+        match = self._hunt.judge(url, document)
+        if match.relevant and not (document.title or document.text):
+            # A recording, or a file that was only listed, has nothing to be judged by but its name.
+            name = document.filename or unquote(path_of(url).rpartition("/")[2])
+            words = re.sub(r"[\W_]+", " ", name.rpartition(".")[0] or name)
+            document = replace(document, title=words, text=words)
+        verdict = self._inner.judge(url, document)
+        return verdict if match.relevant else match

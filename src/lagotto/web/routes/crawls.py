@@ -133,10 +133,9 @@ def resume(name: str, resumption: Resumption, workspace: Space) -> TaskRecord:
 
 
 @router.patch("/{name}/settings", status_code=204)
-def adjust(crawl: Opened, config: Config) -> None:
-    """Change limits, scope rules or the delay, without stopping. Null lifts a limit."""
-    unchecked: Any = config.settings
-    crawl.adjust(**unchecked)
+def adjust(name: str, config: Config, workspace: Space) -> None:
+    """Change aims, limits, scope rules or the delay, without stopping. Null lifts a limit."""
+    workspace.adjust(name, config.settings)
 
 
 @router.post("/{name}/seeds", status_code=204)
@@ -154,3 +153,9 @@ def block(crawl: Opened, blocked: Site) -> None:
 def label(crawl: Opened, label: Label) -> None:
     """Correct the verdict on a page. The judge learns, and the frontier follows."""
     crawl.label(fetched_page(crawl, label.url).url, label.relevant)
+
+
+@router.delete("/{name}/labels", status_code=204)
+def unlabel(crawl: Opened, url: Annotated[str, Query(pattern=WHOLE_URL)]) -> None:
+    """Take a label back. The judge forgets it, and judges the stored pages again."""
+    crawl.unlabel(fetched_page(crawl, url).url)

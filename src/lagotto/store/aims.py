@@ -1,0 +1,64 @@
+"""What changes in a folder when its aims do: whose labels count, and every stored verdict."""
+
+import json
+from collections.abc import Sequence
+
+from lagotto.core.records import Verdict
+from lagotto.store.folder import Folder, UrlRow
+from lagotto.store.schema import Fetch
+from lagotto.store.totals import HostTotals
+from lagotto.store.writer import Writer
+
+
+def set_tree(store: Writer, text: str) -> None:
+    if text != store.meta.tree:
+        store.meta.tree, store.meta.outdated = text, True
+
+
+def labels_of(folder: Folder) -> list[tuple[int, bool]]:
+    rows = folder.db.execute("SELECT url_id, wanted FROM labels ORDER BY at")
+    return [(url_id, bool(wanted)) for url_id, wanted in rows]
+
+
+def clear_labels(store: Writer, url_ids: Sequence[int]) -> None:
+    rows = [(url_id,) for url_id in url_ids]
+    # A cluster hears of the rows that were updated, and takes one that is gone as cleared.
+    store.db.executemany("UPDATE labels SET at = at WHERE url_id = ?", rows)
+    if store.db.executemany("DELETE FROM labels WHERE url_id = ?", rows).rowcount > 0:
+        store.meta.outdated = True
+
+
+def swap_labels(store: Writer, old: str, new: str) -> None:
+    """Shelve the labels under the topic `old`, and bring back those that were given for `new`."""
+    if old == new:
+        return
+    store.db.execute("REPLACE INTO shelved_labels SELECT ?, * FROM labels", (old,))
+    clear_labels(store, [url_id for url_id, _ in labels_of(store)])
+    shelved = "FROM shelved_labels WHERE topic = ?"
+    store.db.execute(f"INSERT INTO labels SELECT url_id, wanted, at {shelved}", (new,))
+    store.db.execute(f"DELETE {shelved}", (new,))
+
+
+def forget_notes(store: Writer) -> None:
+    """Wipe a strategy's notes on the links that have been fetched."""
+    store.db.execute("UPDATE urls SET features = x'' WHERE state >= 2 AND features != x''")
+
+
+def url_rows(folder: Folder, urls: Sequence[str]) -> dict[str, UrlRow]:
+    query = "SELECT * FROM urls WHERE id IN (SELECT value FROM json_each(?))"
+    rows = folder.db.execute(query, (json.dumps(folder.ids_of(urls)),))
+    return {row.url: row for row in map(UrlRow._make, rows)}
+
+
+def replace_verdict(store: Writer, old: Fetch, verdict: Verdict | None, host: HostTotals) -> None:
+    """None is for a crawl with nothing to find. Categories that `categorize` gave are kept."""
+    relevance = None if verdict is None else float(verdict.relevance)
+    verdict = verdict or Verdict()
+    categories = old.categories if store.meta.sorted_by else json.dumps(verdict.categories)
+    store.db.execute(
+        """UPDATE fetches SET (relevance, relevant, evidence, categories, summary) = (?, ?, ?, ?, ?)
+           WHERE seq = ?""",
+        (relevance, bool(verdict.relevant), verdict.evidence, categories, verdict.summary, old.seq),
+    )
+    store.totals.count_page(old, -1, host)
+    store.totals.count_page(old._replace(relevant=bool(verdict.relevant)), +1, host)
