@@ -96,6 +96,18 @@ def test_a_labelled_page_is_no_longer_in_doubt(app, site):
     assert first not in str(app.get("/crawls/birds/pages", order="uncertain")["items"][0])
     unknown = {"url": site.url + "nowhere", "relevant": True}
     assert app.send("POST", "/api/crawls/birds/labels", unknown).status_code == 404
+    assert app.send("DELETE", "/api/crawls/birds/labels", params={"url": first}).status_code == 204
+    assert app.get("/crawls/birds/page", url=first)["label"] is None
+
+
+def test_new_aims_may_name_only_files_in_the_served_folder(app, tmp_path_factory):
+    (outside := tmp_path_factory.mktemp("outside") / "page.txt").write_text("A wren sings.")
+    for aim in ("like", "categories"):
+        change = {"settings": {aim: str(outside)}}
+        assert app.send("PATCH", "/api/crawls/birds/settings", change).status_code == 403
+    app.call("PATCH", "/crawls/birds/settings", {"settings": {"match": "all"}})
+    assert lagotto.open(app.folder / "birds").settings["match"] == "all"
+    app.call("PATCH", "/crawls/birds/settings", {"settings": {"match": None}})
 
 
 def test_links_and_ranks_are_the_python_apis(app, site):

@@ -256,7 +256,7 @@ def obey_inbox(path: Path) -> None:
     with Writer(path) as store:
         revision = None
         while True:
-            with offline(store, revision and revision.settings) as engine:
+            with offline(store, revision.settings if revision else None) as engine:
                 if revision:
                     revision.command.unlink(missing_ok=True)
                 engine.commands.carry_out(running=False)
