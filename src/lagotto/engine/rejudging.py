@@ -77,10 +77,11 @@ class Rejudging:
             self.discovery.requeue(row, purpose)
 
     def _revisit(self, page: StoredPage) -> None:
-        store, fetch = self.store, page.fetch
+        store, fetch, settings = self.store, page.fetch, self.state.settings
         document, verdict = Document(fetch.content_type), Verdict()
         if 200 <= fetch.status < 300:
-            document = store.document(page.url, fetch, self.strategy.detail)
+            model = bool(settings.topic or settings.like or settings.categories)
+            document = store.document(page.url, fetch, self.strategy.detail, model)
             if not fetch.dud:
                 verdict = self._verdict(page, document)
         host = self.hosts.edit(host_of(page.url))
