@@ -5,19 +5,20 @@ import pytest
 
 from lagotto.core.settings import Settings
 from lagotto.extract.changes import differences, really_differ, watched_lines
+from lagotto.extract.model.template import Template
 
 THEN = calendar.timegm((2026, 3, 2, 9, 41, 7))
 NOW = calendar.timegm((2026, 3, 9, 17, 8, 52))
 
 
-def lines(html, **settings):
-    page = f"<!doctype html><title>Shop</title><h1>Kettle</h1>{html}".encode()
-    headers = [("Content-Type", "text/html")]
-    return watched_lines("http://shop.example/", headers, page, Settings(**settings))
+def lines(old, new, **settings):
+    pages = (f"<!doctype html><title>Shop</title><h1>Kettle</h1>{html}" for html in (old, new))
+    versions = [([("Content-Type", "text/html")], page.encode()) for page in pages]
+    return watched_lines("http://shop.example/", *versions, Settings(**settings), Template)
 
 
 def changed(template, old, new, **settings):
-    before, after = (lines(template.format(value), **settings) for value in (old, new))
+    before, after = lines(template.format(old), template.format(new), **settings)
     verdict = really_differ(before, after, THEN, NOW)
     assert verdict == bool(differences(before, after, THEN, NOW))
     return verdict
@@ -97,7 +98,6 @@ def test_noise_is_no_change(template, old, new):
         ('<span class="counter">{} in stock</span>', "3", "0"),
         ('<div class="promo"><b class="price">{}</b></div>', "$5", "$6"),
         ('<aside>From {}, <a href="//pay.example/">buy now</a></aside>', "$5", "$6"),
-        ('<aside><a href="/new">{}</a></aside>', "Teapots", "Toasters"),
         ("<p>It was founded {} years ago.</p>", "10", "20"),
         ("<p>The museum had {} visitors in 2020.</p>", "10,000", "20,000"),
         ("<p>Lunch is now {}</p>", "12:30", "13:30"),
@@ -115,7 +115,7 @@ def test_only_the_watched_part_counts():
     row = '<table><tr><td>Price</td><td class="price">{}</td></tr></table>'
     assert changed(row, "5", "6", watch_selector=".price")
     assert not changed(row.format(5) + "<p>{}</p>", "Old", "New", watch_selector=".price")
-    assert lines(row.format(5), watch_selector="tr") == ["Price 5"]
+    assert lines(row.format(5), "", watch_selector="tr")[0] == ["Price 5"]
 
 
 def test_a_page_without_the_watched_part_is_watched_whole():
@@ -129,12 +129,13 @@ def test_the_ignored_part_does_not_count():
 
 def test_the_diff_shows_the_edit_and_leaves_out_the_noise():
     template = "<p>Price: {}</p><p>Steel</p><p>Two litres</p><p>{} views</p>"
-    before, after = lines(template.format("$20", 1)), lines(template.format("$18", 2))
+    before, after = lines(template.format("$20", 1), template.format("$18", 2))
     assert differences(before, after, THEN, NOW) == [
         *("@@ -2,3 +2,3 @@", " Kettle", "-Price: $20", "+Price: $18", " Steel")
     ]
 
 
 def test_a_file_without_text_has_no_lines():
-    headers = [("Content-Type", "image/png")]
-    assert watched_lines("http://shop.example/a.png", headers, b"\x89PNG", Settings()) is None
+    file = [("Content-Type", "image/png")], b"\x89PNG"
+    was, _ = watched_lines("http://shop.example/a.png", file, file, Settings(), Template)
+    assert was is None

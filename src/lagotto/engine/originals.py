@@ -25,6 +25,19 @@ def _keys(reading: Reading) -> Sequence[int]:
     return (xxh3_64_intdigest(reading.digest.encode()) - (1 << 63),)
 
 
+def content_key(store: Writer, url: str, fetch: Fetch) -> int | None:
+    """The `steady_key` of a stored version, or None if it has no content.
+
+    The site's template is left out, so that a verdict does not depend on the order of the crawl.
+    """
+    store.warc.flush()
+    try:
+        document = store.document(url, fetch, model=True, only_model=True)
+    except FolderError:
+        return None
+    return steady_key(document, fetch.fetched_at) if document.main_text else None
+
+
 class Originals:
     """A page that names a canonical URL not yet fetched is also filed under that URL's id."""
 
@@ -82,22 +95,15 @@ class Originals:
                 return other.url_id, []
             if printed and same_page(own, other.fingerprint):
                 suspects.append(other)
-        if not suspects or (key := self._steady_key(url, fetch)) is None:
+        if not suspects or (key := content_key(self._store, url, fetch)) is None:
             return None, []
         for other in suspects:
             if other.seq not in self._steady_keys:
                 stored = versions.version(self._store, other.seq)
-                self._steady_keys.put(other.seq, self._steady_key(url, stored) if stored else None)
+                its_url = self._store.url(other.url_id) or url
+                its_key = content_key(self._store, its_url, stored) if stored else None
+                self._steady_keys.put(other.seq, its_key)
             if self._steady_keys[other.seq] == key:
                 return other.url_id, []
         twin = copies.filed_under(self._store, [key], other_than=fetch.url_id).get(key)
         return (twin.url_id, []) if twin else (None, [key])
-
-    def _steady_key(self, url: str, fetch: Fetch) -> int | None:
-        """Read from the WARC, since a plain crawl only skims the text of long pages."""
-        self._store.warc.flush()
-        try:
-            document = self._store.document(url, fetch)
-        except FolderError:
-            return None
-        return steady_key(document, fetch.fetched_at) if document.text else None

@@ -10,8 +10,8 @@ from lagotto.core.records import Candidate, Link, Visit
 from lagotto.core.settings import Settings
 from lagotto.core.urls import url_id
 from lagotto.engine.discovery import Discovery
+from lagotto.engine.originals import content_key
 from lagotto.engine.reading import Reading
-from lagotto.policy.duplicates import steady_key
 from lagotto.policy.params import Params
 from lagotto.policy.recent import Recent
 from lagotto.policy.sessions import SEVERAL, Sessions
@@ -105,15 +105,9 @@ class Parameters:
 
     def _is_like(self, visit: Visit, bare: str) -> bool:
         """Whether the page is the one at its bare URL, but for a clock or the token itself."""
-        if (other := self._answer(bare)) is None:
-            return False
-        self._store.warc.flush()
-        try:
-            document = self._store.document(other.url, other.fetch)
-        except FolderError:
-            return False
-        before = steady_key(document, other.fetch.fetched_at)
-        return before == steady_key(visit.document, other.fetch.fetched_at)
+        pages = self._answer(bare), self._store.page(visit.id)
+        keys = [page and content_key(self._store, page.url, page.fetch) for page in pages]
+        return keys[0] is not None and keys[0] == keys[1]
 
     def review(self) -> bool:
         """Queue the doubtful links that are now believed or are due a trial. Says if any were."""

@@ -1,6 +1,7 @@
 """The work on a response that needs no state, so that any process can do it."""
 
 from dataclasses import dataclass, field
+from functools import partial
 
 from lagotto.core.records import Document, Response
 from lagotto.core.settings import Settings
@@ -41,7 +42,8 @@ class ResponseReader:
     def __init__(self, settings: Settings, detail: bool) -> None:
         self._limit, self._token, self._detail = settings.max_page_size, settings.token, detail
         self._skim = not (settings.focused or settings.forms)
-        self._model = Selectors.of(settings) if settings.categories else None
+        self._selectors = Selectors.of(settings)
+        self._always_model = bool(settings.categories)
         self._clean = Params(settings).clean
         # A site's pages link to the same URLs again and again.
         self._ids: dict[str, int] = {}
@@ -58,7 +60,8 @@ class ResponseReader:
                 reading.ids = self._identify(reading.document, reading.uncleaned)
                 reading.packed_links = links.pack(reading.document.links, reading.ids)
         for response, reading in answered:
-            reading.dud = dud(response.status, reading.document)
+            model = partial(self._document, response, reading.rendered, model=True)
+            reading.dud = dud(response.status, reading.document, model)
             if 200 <= response.status < 300:
                 reading.fingerprint = fingerprint(reading.document, response.request.url)
         for response, reading in answered:
@@ -67,7 +70,9 @@ class ResponseReader:
                 reading.warc = b"".join(records.response_members(response, reading.digest))
         return readings
 
-    def _document(self, response: Response, rendered: bytes | None) -> Document:
+    def _document(
+        self, response: Response, rendered: bytes | None, model: bool = False
+    ) -> Document:
         headers, body = response.headers, response.body
         if not response.status:
             return Document()
@@ -84,7 +89,7 @@ class ResponseReader:
             limit=self._limit,
             token=self._token,
             skim=self._skim,
-            model=self._model,
+            model=self._selectors if model or self._always_model else None,
         )
 
     def _identify(self, document: Document, uncleaned: dict[int, str]) -> list[int]:

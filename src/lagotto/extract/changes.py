@@ -1,42 +1,30 @@
 """What counts as a change to a page, and how to show one."""
 
 import re
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from itertools import takewhile
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from lagotto.core.records import Headers
+from lagotto.core.records import Block, Document, Headers
 from lagotto.core.settings import Settings
 from lagotto.core.textfiles import decode_text
-from lagotto.core.urls import host_of, normalise
 from lagotto.extract.alignment import Edit, edits
 from lagotto.extract.compression import decode_content
+from lagotto.extract.model.page import Selectors
+from lagotto.extract.model.template import Template
 from lagotto.extract.noise import is_noise, steady
 from lagotto.extract.readers import html_of, read
+from lagotto.extract.restless import OFFER, restless_in
 
-_ADVERT = re.compile(
-    r"(?:^|[_-])(?:ads?|adverts?|advertis\w+|adsbygoogle|adsense|ad(?:slot|box|unit|banner)"
-    r"|sponsored|carbonads|outbrain|taboola)(?:$|[_\d-])|^sponsor(?:$|[_-])"
-)
-_BANNER = re.compile(r"^(?:promo|promotion|banner)s?(?:$|\d|[_-](?:box|slot|banner|top|\d))")
-_NOT_ADVERT = re.compile(
-    r"(?:^|[_-])(?:has|no|with|without|free|title|price|description)(?:$|[_-])"
-)
-_TICKER = re.compile(
-    r"(?:^|[_-])(?:clock|timestamp|timeago|countdown|csrf|nonce|views|hits|visitors"
-    r"|(?:view|hit|visit|visitor|like|share|page)s?[_-]?count(?:er)?)(?:$|[_-])"
-    r"|^(?:counter|generated|last[_-]?(?:updated?|modified))$"
-)
-_OFFER = re.compile(r"[$€£¥₹]|\b(?:stock|left|available)\b", re.IGNORECASE)
-_DECLARED_ADVERTS = "a[rel~=sponsored], [data-ad], [data-ad-slot], [aria-label=advertisement i]"
-_ADVERT_LABELS = ("advertisement", "advert", "sponsored", "anzeige", "publicité")
-_LONGEST_ADVERT, _LONGEST_BANNER, _LONGEST_TICKER = 600, 200, 80
+_ELSEWHERE = re.compile(r" (?:nav|aside|header|footer)\b|side|menu|related|recommend|head|foot")
+_LONGEST_OFFER = 80
 _UTF8 = [("Content-Type", "text/html; charset=utf-8")]
-_MOST_MINOR_NODES = 500
 _MOST_MASKED = 1_000_000
 """Characters. A larger diff may show a line in which only a clock has changed."""
 _CONTEXT = 1
+
+Content = tuple[Headers, bytes]
 
 
 def content_of(headers: Headers, body: bytes, settings: Settings) -> bytes:
@@ -45,29 +33,81 @@ def content_of(headers: Headers, body: bytes, settings: Settings) -> bytes:
     return decode_content(body, encoding, settings.max_page_size).body
 
 
-def watched_lines(url: str, headers: Headers, body: bytes, settings: Settings) -> list[str] | None:
-    """The lines of text whose changes count, or None for a file that has no text.
+def watched_lines(
+    url: str, old: Content, new: Content, settings: Settings, template: Callable[[], Template]
+) -> tuple[list[str] | None, list[str] | None]:
+    """Of two versions, the lines whose changes count, or None for a file that has no text.
 
-    A page on which the watched selector matches nothing is watched whole.
+    A page on which the watched selector matches nothing is watched like any other.
+    `template` gives that of the page's site, and is called only if the texts differ.
     """
+    versions = [_watched(url, *content, settings) for content in (old, new)]
+    pages = [version for version in versions if isinstance(version, Document)]
+    texts = {tuple(block.text for block in page.blocks) for page in pages}
+    counted = _content_of_any(pages, template() if len(texts) > 1 else Template())
+
+    def lines(version: Document | list[str] | None) -> list[str] | None:
+        if not isinstance(version, Document):
+            return version
+        content = [block.text for block in version.blocks if (block.place, block.text) in counted]
+        return [line for line in _lines("\n".join([version.title, *content])) if not is_noise(line)]
+
+    return lines(versions[0]), lines(versions[1])
+
+
+def _watched(
+    url: str, headers: Headers, body: bytes, settings: Settings
+) -> Document | list[str] | None:
+    """A page's model, or the lines of its watched part or of a file."""
     limit = settings.max_page_size
     if not (html := html_of(headers, body, limit)):
         document = read(url, headers, body, limit=limit)
-        # A change may lie past the place where a reader stopped.
-        text, kind = "" if document.truncated else document.text, document.content_type
+        text, kind = document.text, document.content_type
         if not text and (kind.startswith("text/") or kind.endswith(("json", "xml"))):
             text = decode_text(content_of(headers, body, settings))
         return _lines(text) if text else None
     tree = LexborHTMLParser(html)
-    if settings.ignore_selector:
-        _empty(tree.css(settings.ignore_selector))
+    for selector in filter(None, (settings.ignore_selector, settings.drop_selector)):
+        _empty(tree.css(selector))
     if settings.watch_selector and (parts := tree.css(settings.watch_selector)):
         return [line for part in parts for line in _part_lines(url, part)]
-    _empty([node for node in tree.css("body :is([class], [id])") if _is_restless(node)])
-    _empty([node for node in tree.css("aside, div, section") if _looks_like_advert(node, url)])
-    _empty(tree.css(_DECLARED_ADVERTS))
-    document = read(url, _UTF8, (tree.html or "").encode(), limit=limit)
-    return [line for line in _lines(f"{document.title}\n{document.text}") if not is_noise(line)]
+    _empty(restless_in(tree))
+    model = Selectors(settings.content_selector)
+    return read(url, _UTF8, (tree.html or "").encode(), limit=limit, model=model, only_model=True)
+
+
+def _content_of_any(pages: list[Document], template: Template) -> set[tuple[str, str]]:
+    """The place and text of each block that is content in some version.
+
+    So a block that the model judges differently in the two is no change. The template has never
+    seen new furniture, so it rules out places, and only those outside the content's own element:
+    "In stock" repeats across a shop as a menu does.
+    """
+    content: set[tuple[str, str]] = set()
+    furniture: set[str] = set()
+    for page in pages:
+        kept = template.apply(page).content
+        content |= {(block.place, block.text) for block in (*page.content, *kept)}
+        within = _common_place(kept)
+        furniture |= {
+            block.place for block in page.content if not f"{block.place} ".startswith(within)
+        }
+    offers = [b for page in pages if not page.selected for b in page.blocks if _is_offer(b)]
+    return {key for key in content if key[0] not in furniture} | {(b.place, b.text) for b in offers}
+
+
+def _common_place(blocks: list[Block]) -> str:
+    """How the place of everything begins that is in the innermost element around all these."""
+    levels = zip(*(block.place.split()[:-1] for block in blocks), strict=False)
+    shared = takewhile(lambda names: len(set(names)) == 1, levels)
+    return "".join(f" {names[0]}" for names in shared) + " "
+
+
+def _is_offer(block: Block) -> bool:
+    """A price or a stock is too few words for the model to be sure of, and too dear to miss."""
+    if len(block.text) > _LONGEST_OFFER or any(span.url for span in block.spans):
+        return False
+    return bool(OFFER.search(block.text)) and not _ELSEWHERE.search(block.place)
 
 
 def differences(
@@ -140,55 +180,3 @@ def _part_lines(url: str, part: LexborNode) -> list[str]:
 def _empty(nodes: list[LexborNode]) -> None:
     for node in reversed(nodes):
         node.decompose(recursive=False)
-
-
-def _is_restless(node: LexborNode) -> bool:
-    """Whether an element is named as an advert, a clock or a counter, and is as short as one."""
-    is_advert, is_banner, is_ticker = _named_as(
-        f"{node.attributes.get('class') or ''} {node.id or ''}"
-    )
-    if is_advert:
-        return _is_minor(node, _LONGEST_ADVERT)
-    if is_banner and _is_minor(node, _LONGEST_BANNER) and not node.css_first("[class*=price]"):
-        return True
-    return is_ticker and _is_minor(node, _LONGEST_TICKER) and not _OFFER.search(node.text())
-
-
-@lru_cache(maxsize=1024)
-def _named_as(names: str) -> tuple[bool, bool, bool]:
-    """Whether an element's classes and id name an advert, a banner and a ticker."""
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])", "-", names).lower().split()
-    return (
-        any(_ADVERT.search(word) and not _NOT_ADVERT.search(word) for word in words),
-        any(map(_BANNER.search, words)),
-        any(map(_TICKER.search, words)),
-    )
-
-
-def _looks_like_advert(node: LexborNode, url: str) -> bool:
-    """Whether a box is headed as an advert, or is an aside whose text all leads to other sites."""
-    first = next(node.iter(), None)
-    if first and first.child and first.child.next is None:
-        label = (first.child.text_content or "").strip().lower()
-        if label in _ADVERT_LABELS and _is_minor(node, _LONGEST_BANNER):
-            return not node.css_first("h2, article, [class*=price]")
-    if node.tag != "aside" or not _is_minor(node, _LONGEST_ADVERT):
-        return False
-    away = [
-        link.text(strip=True)
-        for link in node.css("a[href]")
-        if host_of(normalise(link.attributes["href"] or "", url) or url) != host_of(url)
-    ]
-    return "".join(away) == node.text(strip=True)
-
-
-def _is_minor(node: LexborNode, longest: int) -> bool:
-    """This stops early, or nested elements would each cost a reading of all that they hold."""
-    if node.tag == "article":
-        return False
-    for count, inner in enumerate(node.traverse(include_text=True)):
-        if inner.is_text_node and inner.parent and inner.parent.tag not in ("script", "style"):
-            longest -= len((inner.text_content or "").strip())
-        if longest < 0 or count > _MOST_MINOR_NODES or inner.tag in ("h1", "main"):
-            return False
-    return True

@@ -6,7 +6,7 @@ the texts do in pieces ("odd sketches": Mitzenmacher, Pagh and Pham, WWW 2014). 
 small difference exactly, where a similarity would let a large template drown it.
 
 A few words may be a clock, or all that a product has of its own. So a near match only names a
-suspect, and `steady_key` decides.
+suspect, and `steady_key` decides by the page's model.
 
 Fingerprints are stored in crawl folders, so they may not change without a new format version.
 """
@@ -18,6 +18,7 @@ from typing import NamedTuple
 from xxhash import xxh3_64_intdigest, xxh32_intdigest
 
 from lagotto.core.records import Document
+from lagotto.extract.model.spans import spans_of
 from lagotto.extract.noise import MASK, is_noise, steady
 from lagotto.policy.novelty import without_stamps
 
@@ -103,15 +104,22 @@ def same_text(data_a: bytes, data_b: bytes) -> bool:
 
 
 def steady_key(document: Document, fetched: float) -> int:
-    """A key that pages share if they differ only in clocks, counters, tokens and adverts."""
-    lines = f"{document.title}\n{document.text}".split("\n")
+    """A key that pages share if they differ only in furniture, clocks, counters and tokens.
+
+    The document has its model. Pictures count, or the pages of a gallery would be one.
+    """
+    spans = (span for block in document.content for span in spans_of(block))
+    pictures = " ".join(_file_name(span.source) for span in spans if span.source)
+    lines = f"{document.title}\n{document.main_text}".split("\n")
     masked = [
         steady(line, fetched) if _DIGIT.search(line) else line
         for line in lines
         if not is_noise(line)
     ]
     text = _MASKS.sub("", without_stamps("\n".join(masked), MASK))
-    return _signed(xxh3_64_intdigest(" ".join(text.split()).encode(errors="replace"), 1))
+    return _signed(
+        xxh3_64_intdigest(" ".join([*text.split(), pictures]).encode(errors="replace"), 1)
+    )
 
 
 def canonical_of(url: str, document: Document) -> str:
@@ -136,7 +144,11 @@ def _signed(key: int) -> int:
 def _pictures(document: Document) -> bytes:
     """The names of embedded files: on a page with little text, they are the content."""
     sources = (link.url for link in document.links if link.kind == "src")
-    return " ".join(url.partition("?")[0].rpartition("/")[2] for url in sources).encode()
+    return " ".join(map(_file_name, sources)).encode()
+
+
+def _file_name(url: str) -> str:
+    return url.partition("?")[0].rpartition("/")[2]
 
 
 def _own_number(url: str, text: bytes) -> bytes:

@@ -11,8 +11,10 @@ from lagotto.core import options
 from lagotto.core.dates import Moment, first_moment, utc_moment
 from lagotto.core.errors import UsageError
 from lagotto.core.options import checked
-from lagotto.extract.changes import differences, watched_lines
-from lagotto.store.folder import Folder
+from lagotto.core.settings import Settings
+from lagotto.extract.changes import Content, differences, watched_lines
+from lagotto.store.folder import Folder, StoredPage
+from lagotto.store.model import template_of
 from lagotto.store.pages import known_url, stored_page
 from lagotto.store.schema import Fetch
 from lagotto.store.versions import Revisit, version, versions_of
@@ -121,12 +123,18 @@ def change_of(folder: Folder, revisit: Revisit) -> Change:
     )
 
 
+def watched(
+    folder: Folder, url: str, old: Fetch, before: Content, after: Content, settings: Settings
+) -> tuple[list[str] | None, list[str] | None]:
+    """The `watched_lines` of a page of this folder."""
+    page = StoredPage(url=url, depth=0, parent=None, fetch=old)
+    return watched_lines(url, before, after, settings, lambda: template_of(folder, page))
+
+
 def _compare(folder: Folder, url: str, old: Fetch, new: Fetch) -> list[str]:
     settings = folder.settings()
-    before, after = (
-        watched_lines(url, *folder.content(fetch, settings.max_page_size), settings) or []
-        for fetch in (old, new)
-    )
+    was, now = (folder.content(fetch, settings.max_page_size) for fetch in (old, new))
+    before, after = watched(folder, url, old, was, now, settings)
     if folder.lost & {old.seq, new.seq}:
         return []
-    return differences(before, after, old.fetched_at, new.fetched_at)
+    return differences(before or [], after or [], old.fetched_at, new.fetched_at)

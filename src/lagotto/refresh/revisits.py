@@ -8,9 +8,10 @@ from lagotto.engine.extension import Extension
 from lagotto.engine.job import Job
 from lagotto.engine.loop import Engine
 from lagotto.engine.reading import Reading
-from lagotto.extract.changes import content_of, really_differ, watched_lines
+from lagotto.extract.changes import content_of, really_differ
 from lagotto.extract.sniffing import is_office
-from lagotto.policy.duds import BOT_CHECK
+from lagotto.policy.duds import BOT_CHECK, SOFT_404
+from lagotto.refresh.changes import watched
 from lagotto.refresh.spending import RoundBudget
 from lagotto.store import records, versions
 from lagotto.store.categories import hand_on_categories
@@ -116,6 +117,10 @@ class Revisits(Extension):
             return False
         page = job.landing
         old, status = self._pending[page.id].old, response.status
+        # Another release may have judged the same page otherwise, which is no news.
+        is_rejudged = status == old.status and {old.dud, reading.dud} == {"", SOFT_404}
+        if is_rejudged and not self._differs(page.url, old, response, reading):
+            reading.dud = old.dud
         found = (200 <= status < 300 and not reading.dud) or status == 304
         if found:
             self._answering.add(page.host)
@@ -196,7 +201,7 @@ class Revisits(Extension):
         after = response.headers, response.body
         if reading.rendered is not None:
             after = _RENDERED, reading.rendered
-        was, now = watched_lines(url, *before, settings), watched_lines(url, *after, settings)
+        was, now = watched(self._store, url, old, before, after, settings)
         if was is None or now is None:
             return content_of(*before, settings) != content_of(*after, settings)
         return really_differ(was, now, old.fetched_at, response.fetched_at)
