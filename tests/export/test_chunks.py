@@ -47,6 +47,13 @@ def test_long_text_starts_under_its_heading_and_is_cut_between_sentences():
     assert sum(chunk.text.count("It sings") for chunk in chunks) == 20
 
 
+def test_a_boxed_note_begins_no_section_and_a_term_stays_with_its_meaning():
+    chunks = chunked(f"""<h2>Calls</h2><div class=note><h3>Note</h3><p>{"Hush. " * 9}</div>
+        <dl><dt>Alarm<dd>{"Tick. " * 9}</dl><h4>At night</h4><p>None.""", 40)  # fmt: skip
+    assert [chunk.headings for chunk in chunks] == [["Calls"], ["Calls"], ["Calls", "At night"]]
+    assert "Alarm" in chunks[1].text.split("\n")[0]
+
+
 def test_code_that_fits_is_whole():
     code = "\n".join(f"sing({n})" for n in range(8))
     chunks = chunked(f"<h2>Song of the wren</h2><ul><li><pre>{code}</pre></ul>", 47)

@@ -50,6 +50,16 @@ def test_markup_in_titles_anchors_text_and_urls_stays_inert(app, serve):
     assert stored["Content-Security-Policy"].startswith("sandbox;")
 
 
+def test_the_export_view_passes_on_what_is_typed(app, site):
+    with browsing(app) as tab:
+        visit(tab, app, "crawl/birds/export")
+        for label, value in ("Columns", "url"), ("Only URLs like", "*/wren"):
+            tab.get_by_label(label).fill(value)
+            tab.get_by_label(label).press("Enter")
+        expect(tab.get_by_text("Export 1 page")).to_be_visible()
+        assert downloaded(tab, "Download JSON Lines") == f'{{"url":"{site.url}wren"}}\n'
+
+
 def test_every_view_fits_a_phone_in_the_dark(app, site):
     def lightness():
         return int(

@@ -3,6 +3,7 @@
 import re
 from functools import cache, lru_cache
 from typing import Any
+from urllib.parse import quote
 
 import ada_url
 from xxhash import xxh3_64_intdigest
@@ -99,3 +100,10 @@ def url_id(url: str, attempt: int = 0) -> int:
     together on disk.
     """
     return first_id(host_of(url)) | xxh3_64_intdigest(url.encode(), attempt) & _URL_MASK
+
+
+def with_fragment(url: str, anchor: str) -> str:
+    """The link to a place in a page. A route of a single-page app has taken the fragment."""
+    if not anchor or "#" in url:
+        return url
+    return f"{url}#" + quote(anchor, safe="!$&'()*+,;=:@/?%", errors="replace")

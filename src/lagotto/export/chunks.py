@@ -4,9 +4,9 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
-from urllib.parse import quote
 
 from lagotto.core.records import Block, Span, Style
+from lagotto.core.urls import with_fragment
 from lagotto.extract.markdown import to_markdown
 
 DEFAULT_SIZE, SMALLEST_SIZE = 512, 32
@@ -15,6 +15,8 @@ _SENTENCE_END = re.compile(r"(?<=[.!?;]\s)|(?<=[。！？])")
 _WORD = re.compile(r"\s*\S+\s*|\s+")
 _ENDS = (".", "!", "?", ";", "。", "！", "？")
 _WHOLE = ("code", "table", "formula")
+_IN_NOTE = re.compile(r" (?:aside\S*|div\.(?:note|tip|caution|warning|important|admonition)) \S+$")
+_LABEL = re.compile(r" (?:dt|caption|summary|p\.title)(?:\.\S*)?$")
 
 T = TypeVar("T")
 _Row = tuple[tuple[Span, ...], ...]
@@ -48,11 +50,7 @@ def _link(url: str, headings: list[Block], run: list[Block]) -> str:
     """To the nearest heading that has an anchor, or in a PDF to the page."""
     own = [block.anchor for block in run if block.anchor.startswith("page=")]
     anchors = [*own, *(heading.anchor for heading in reversed(headings)), run[0].anchor]
-    anchor = next(filter(None, anchors), "")
-    # A route of a single-page app has taken the fragment.
-    if not anchor or "#" in url:
-        return url
-    return f"{url}#{quote(anchor, safe='/?:@!$&()*+,;=%', errors='replace')}"
+    return with_fragment(url, next(filter(None, anchors), ""))
 
 
 def _sections(blocks: Sequence[Block]) -> Iterator[tuple[list[Block], list[Block]]]:
@@ -60,7 +58,8 @@ def _sections(blocks: Sequence[Block]) -> Iterator[tuple[list[Block], list[Block
     headings: list[Block] = []
     section: list[Block] = []
     for block in blocks:
-        if block.kind == "heading":
+        # The heading of a boxed note does not head the text that follows the box.
+        if block.kind == "heading" and not _IN_NOTE.search(block.place):
             if section and (section[-1].kind != "heading" or section[-1].level >= block.level):
                 yield headings, section
                 section = []
@@ -79,6 +78,11 @@ def _gap(block: Block) -> int:
     return 2 + len(block.nesting)
 
 
+def _introduces(block: Block) -> bool:
+    """Whether it is of no use without what follows, as a heading, a term or a caption is."""
+    return block.kind == "heading" or bool(_LABEL.search(block.place))
+
+
 def _pack(section: list[Block], size: int) -> Iterator[list[Block]]:
     """A block never counts more among others than alone, so the sums are safe."""
     run: list[Block] = []
@@ -86,13 +90,20 @@ def _pack(section: list[Block], size: int) -> Iterator[list[Block]]:
     for block in section:
         if not (tokens := _tokens(block)):
             continue
+        if used + _gap(block) + tokens > size and len(run) > 1 and _introduces(run[-1]):
+            start = len(run)
+            while start and _introduces(run[start - 1]):
+                start -= 1
+            if start:
+                yield run[:start]
+                run = run[start:]
+                used = count_tokens(to_markdown(run))
         room = size - used - _gap(block) if run else size
-        # A heading is of no use without the start of its text.
-        after_heading = bool(run) and run[-1].kind == "heading"
-        if tokens <= room or (tokens <= size and (block.kind in _WHOLE or not after_heading)):
+        is_introduced = bool(run) and _introduces(run[-1])
+        if tokens <= room or (tokens <= size and (block.kind in _WHOLE or not is_introduced)):
             pieces = [(block, tokens)]
         else:
-            parts = _split(block, room if after_heading else size, size)
+            parts = _split(block, room if is_introduced else size, size)
             pieces = [(part, _tokens(part)) for part in parts]
         for piece, tokens in pieces:
             if run and used + _gap(piece) + tokens > size:

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
-from urllib.parse import quote
 
 from lagotto.core.records import Block
+from lagotto.core.urls import with_fragment
 from lagotto.text.terms import fold
 
 LONGEST_TEXT = 2_000_000
@@ -25,9 +25,7 @@ class Passage(NamedTuple):
     """The fragment that leads to its section."""
 
     def url_on(self, page: str) -> str:
-        if not self.anchor or "#" in page:
-            return page
-        return f"{page}#" + quote(self.anchor, safe="!$&'()*+,;=:@/?%", errors="replace")
+        return with_fragment(page, self.anchor)
 
 
 def passages_of(blocks: list[Block]) -> list[Passage]:
