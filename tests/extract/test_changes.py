@@ -104,6 +104,7 @@ def test_noise_is_no_change(template, old, new):
         ("<p>Session {}</p>", "2024", "2025"),
         ("<p>SHA-256: {}</p>", "9f86d081884c7d659a2feaa0c55a", "60303ae22b998861bce3b28f33ee"),
         ("<p>Call {}</p>", "read_configuration_v2", "load_configuration_v2"),
+        ("<p>{}, M<ul>" + "<li><a href=/a>more</a>" * 30 + "</ul>", "Red", "Blue"),
         ("<ul><li>Tea</li>{}</ul>", "", "<li>Coffee</li>"),
     ],
 )

@@ -1,6 +1,5 @@
 """What counts as a change to a page, and how to show one."""
 
-import re
 from collections.abc import Callable, Sequence
 from itertools import takewhile
 
@@ -11,14 +10,13 @@ from lagotto.core.settings import Settings
 from lagotto.core.textfiles import decode_text
 from lagotto.extract.alignment import Edit, edits
 from lagotto.extract.compression import decode_content
+from lagotto.extract.model.doubt import doubtful_in
 from lagotto.extract.model.page import Selectors
 from lagotto.extract.model.template import Template
 from lagotto.extract.noise import is_noise, steady
 from lagotto.extract.readers import html_of, read
 from lagotto.extract.restless import OFFER, restless_in
 
-_ELSEWHERE = re.compile(r" (?:nav|aside|header|footer)\b|side|menu|related|recommend|head|foot")
-_LONGEST_OFFER = 80
 _UTF8 = [("Content-Type", "text/html; charset=utf-8")]
 _MOST_MASKED = 1_000_000
 """Characters. A larger diff may show a line in which only a clock has changed."""
@@ -84,16 +82,20 @@ def _content_of_any(pages: list[Document], template: Template) -> set[tuple[str,
     "In stock" repeats across a shop as a menu does.
     """
     content: set[tuple[str, str]] = set()
+    spared: set[tuple[str, str]] = set()
     furniture: set[str] = set()
     for page in pages:
-        kept = template.apply(page).content
+        in_site = template.apply(page)
+        kept = in_site.content
         content |= {(block.place, block.text) for block in (*page.content, *kept)}
         within = _common_place(kept)
+        for block in doubtful_in(in_site):
+            if block.place == f"{within}p" or OFFER.search(block.text):
+                spared.add((block.place, block.text))
         furniture |= {
             block.place for block in page.content if not f"{block.place} ".startswith(within)
         }
-    offers = [b for page in pages if not page.selected for b in page.blocks if _is_offer(b)]
-    return {key for key in content if key[0] not in furniture} | {(b.place, b.text) for b in offers}
+    return {key for key in content if key[0] not in furniture} | spared
 
 
 def _common_place(blocks: list[Block]) -> str:
@@ -101,13 +103,6 @@ def _common_place(blocks: list[Block]) -> str:
     levels = zip(*(block.place.split()[:-1] for block in blocks), strict=False)
     shared = takewhile(lambda names: len(set(names)) == 1, levels)
     return "".join(f" {names[0]}" for names in shared) + " "
-
-
-def _is_offer(block: Block) -> bool:
-    """A price or a stock is too few words for the model to be sure of, and too dear to miss."""
-    if len(block.text) > _LONGEST_OFFER or any(span.url for span in block.spans):
-        return False
-    return bool(OFFER.search(block.text)) and not _ELSEWHERE.search(block.place)
 
 
 def differences(

@@ -29,7 +29,7 @@ _NOT_FOUND = re.compile(
     r"(?: on this (?:server|site))?(?:[.!。].*|\W*)"
 )
 _PHRASE = re.compile(rf"{_MISSING}|error 404|404 error")
-_CLUES = ("found", "find th", "exist", "longer av", "no such", "results", "404")
+_CLUES: tuple[str, ...] = ("found", "find th", "exist", "longer av", "no such", "results", "404")
 _CLUES += ("gefunden", "trouv", "ncontrada", "trovata", "gevonden", "bulunamad", "znaleziono")
 _CLUES += ("найдена", "見つかりません", "不存在", "未找到", "찾을 수")
 """Every phrase has one of these, which are far quicker to look for."""

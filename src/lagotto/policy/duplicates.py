@@ -18,6 +18,7 @@ from typing import NamedTuple
 from xxhash import xxh3_64_intdigest, xxh32_intdigest
 
 from lagotto.core.records import Document
+from lagotto.extract.model.doubt import doubtful_in
 from lagotto.extract.model.spans import spans_of
 from lagotto.extract.noise import MASK, is_noise, steady
 from lagotto.policy.novelty import without_stamps
@@ -111,6 +112,7 @@ def steady_key(document: Document, fetched: float) -> int:
     spans = (span for block in document.content for span in spans_of(block))
     pictures = " ".join(_file_name(span.source) for span in spans if span.source)
     lines = f"{document.title}\n{document.main_text}".split("\n")
+    lines += [block.text for block in doubtful_in(document)]
     masked = [
         steady(line, fetched) if _DIGIT.search(line) else line
         for line in lines
