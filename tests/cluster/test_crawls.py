@@ -126,7 +126,7 @@ def test_a_running_crawl_takes_a_new_topic_and_its_labels_go(rig, serve, tmp_pat
     with rig.driver(*ring.homes, *ring.options, *topic), lagotto.open(rig.out) as crawl:
         rig.until(lambda: set(ring.homes) <= set(rig.urls()))
         crawl.label(ring.homes[1], True)
-        crawl.adjust(topic="site3", target_url="/$", match="all", delay=0.02)
+        crawl.adjust(topic="site3", target_url="site[13].example/$", match="all", delay=0.02)
         rig.finish()
     assert sorted(ring.proxy.paths) == rig.urls() == ring.urls
     rig.run("cluster", "collect", tmp_path / "copy", *rig.shared)
