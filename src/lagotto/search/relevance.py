@@ -12,8 +12,9 @@ UNRELATED = 0.12
 """A page whose cosine with the query is below this has nothing to do with it."""
 
 _AUTHORITY = 0.04
-_WHOLE_PAGE = 0.5
-_PASSAGE_GAIN = 1.0
+_WHOLE_PAGE = 3.0
+"""Less suits terms in a manual, and more suits broad subjects, which whole pages are about."""
+_PASSAGE_GAIN = 0.6
 _FEEDBACK = 0.7
 _FEEDBACK_PAGES = 30
 _FUSION_OFFSET = 60
