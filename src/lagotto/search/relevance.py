@@ -14,7 +14,7 @@ UNRELATED = 0.12
 _AUTHORITY = 0.04
 _WHOLE_PAGE = 3.0
 """Less suits terms in a manual, and more suits broad subjects, which whole pages are about."""
-_PASSAGE_GAIN = 0.6
+_PASSAGE_GAIN = 0.8
 _FEEDBACK = 0.7
 _FEEDBACK_PAGES = 30
 _FUSION_OFFSET = 60
