@@ -137,7 +137,12 @@ def _watched(assembly, on_visit):
 
 
 def logger(is_target, wanted=True):
-    """Prints each visit: a star if it is a target, its link's score, its verdict and reasons."""
+    """Prints each visit: a star if it is a target, its link's score, its verdict and reasons.
+
+    A function in place of `wanted` is given the visits instead.
+    """
+    if callable(wanted):
+        return wanted
     numbers = count(1)
 
     def log(visit, engine):
@@ -156,7 +161,7 @@ def logger(is_target, wanted=True):
 
 
 @cache
-def _site_labels():
+def site_labels():
     labels = defaultdict(set)
     for row in scorer().read_table(scorer().WEBS / "sites" / "labels.tsv"):
         labels[row["label"]].add(row["url"])
@@ -165,14 +170,14 @@ def _site_labels():
 
 def site_topic(task, options, untagged=False, log=None, budget=4):
     """The figures of site_score.py. With a `budget` of 2, only `found` means anything."""
-    targets = _site_labels()[task["label"]]
+    targets = site_labels()[task["label"]]
     site = f"sites/{task['label'].split('/')[0]}{':untagged' * untagged}"
     options = {"topic": task["topic"], "max_pages": budget * len(targets), **options}
     crawled = crawl(site, task["start"], options, logger(targets.__contains__, log))
     asked = [request.url for request in crawled.requests if request.status != "301"]
     relevant = crawled.relevant.keys() & asked[: 4 * len(targets)]
     right = len(relevant & targets)
-    if log:
+    if isinstance(log, str):
         print("Relevant but not tagged:", *sorted(relevant - targets), sep="\n  ")
         print("Tagged but rejected:", *sorted(targets.intersection(asked) - relevant), sep="\n  ")
     return {
@@ -203,15 +208,19 @@ def encyclopedia_topic(task, options, log=None):
     return [len(targets.intersection(pages[:budget])) / len(targets) for budget in budgets]
 
 
-def university_hunt(hunt, options, log=None, run=0):
-    """The pages fetched until 75% of the targets were, and the % found after each request."""
+def university_wish(hunt):
+    """The settings, the number of targets that links reach, and the test for one."""
     if hunt == "courses":
         courses = scorer().labelled("universities", "course")
-        wish, total, is_target = {"like": courses[:3]}, COURSES, set(courses).__contains__
-    else:
-        types, total = FILES[hunt]
-        wish = {"target_type": types}
-        is_target = re.compile(rf"http:.*\.({types.replace(',', '|')})", re.IGNORECASE).fullmatch
+        return {"like": courses[:3]}, COURSES, set(courses).__contains__
+    types, total = FILES[hunt]
+    pattern = re.compile(rf"http:.*\.({types.replace(',', '|')})", re.IGNORECASE)
+    return {"target_type": types}, total, pattern.fullmatch
+
+
+def university_hunt(hunt, options, log=None, run=0):
+    """The pages fetched until 75% of the targets were, and the % found after each request."""
+    wish, total, is_target = university_wish(hunt)
     needed, seen, show = round(0.75 * total), set(), logger(is_target, log)
 
     def enough(visit, engine):

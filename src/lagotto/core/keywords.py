@@ -57,7 +57,7 @@ class _All(_Adjustable[Also], Generic[Also], total=False):
     query: Literal["keep", "drop"] | Also
     keep_param: Many | Also
     drop_param: Many | Also
-    sitemaps: Literal["announced", "guess", "never"] | Also
+    sitemaps: Literal["auto", "announced", "guess", "never"] | Also
     not_trap: Many | Also
     map: Many | Also
     forms: bool | Also

@@ -149,6 +149,8 @@ class Strategy(Learner, Protocol):
     """Whether to hear of further links to a URL that is already queued."""
     sequential: bool = True
     """Whether a host's next URL should wait until its last page has been observed."""
+    orders_listings: bool = False
+    """Whether it is shown and scores the feeds and sitemaps that are not read at once."""
     hard_floor: float = 0.1
     """With hard focus, links that score below this are never fetched."""
 

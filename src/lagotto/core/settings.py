@@ -87,8 +87,9 @@ class Settings:
         "Query parameters to keep, even session ids and tracking ones. Globs work.")
     drop_param: tuple[str, ...] = option((), WHERE, "NAMES", kind.words,
         "Query parameters to drop. Globs work.")
-    sitemaps: str = option("announced", WHERE, "", ("announced", "guess", "never"),
-        "Which sitemaps and feeds to read. guess also tries /sitemap.xml.")
+    sitemaps: str = option("auto", WHERE, "", ("auto", "announced", "guess", "never"),
+        "Which sitemaps and feeds to read. guess also tries /sitemap.xml, and auto does so when "
+        "a topic is hard to find.")
     not_trap: tuple[str, ...] = option((), WHERE, "PATTERN", kind.pattern,
         "URLs that are never cut as a trap. '*' turns trap detection off.")
     map: tuple[str, ...] = option((), WHERE, "URL=FOLDER", kind.pair("URL=FOLDER", kind.path),

@@ -22,7 +22,7 @@ from lagotto.store.writer import Writer
 
 _RECENT = 150_000
 _EAGER_LISTINGS = 3
-"""A host's further sitemaps wait for an empty frontier, so that they cannot crowd out pages."""
+"""A host's further listings must not crowd out pages: the strategy orders them, or they go last."""
 _FEEDS_PER_HOST = 20
 """Many blogs announce a feed of comments on every post."""
 _UNKNOWN = (None, None, "")
@@ -142,7 +142,10 @@ class Discovery:
         if more := [self.cleaned(link) for link in self._strategy.more_links(visit)]:
             links, ids = [*links, *more], [*ids, *(url_id(link.url) for link in more)]
         sightings = self._sight(links, ids, visit.id, visit.candidate.depth, visit.verdict.relevant)
-        self._strategy.observe(visit, [s for s in sightings if s.candidate.purpose != "listing"])
+        shown = sightings
+        if not self._strategy.orders_listings:
+            shown = [s for s in sightings if s.candidate.purpose != "listing"]
+        self._strategy.observe(visit, shown)
         self._queue(sightings)
         if self._namesakes and not self._namesakes.isdisjoint(link.url for link in links):
             self._store.correct_links(visit.id)
@@ -241,6 +244,10 @@ class Discovery:
                 turned_away[State.PASSED if reason else State.REFUSED, rule].append(refused)
             else:
                 found = self.candidate(id, link.url, purpose, reach, parent)
+                # A seed's feed is the site's own. One further in is worth what its page is.
+                is_local_feed = purpose == "listing" and link.role == "feed" and depth > 0
+                if is_local_feed and self._strategy.orders_listings:
+                    found.score = 0.0
                 sightings.append(Sighting(link, found, True, purpose == "target"))
         self._remember(settled)
         for (state, rule), candidates in turned_away.items():

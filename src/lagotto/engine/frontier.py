@@ -26,6 +26,11 @@ def postponed(score: float) -> float:
     return score * 1e-9 if score > 0 else max(score - 1e9, 1 - PINNED)
 
 
+def _is_open(candidate: Candidate) -> bool:
+    """False for a listing that is read at once."""
+    return candidate.purpose == "page" or candidate.score < PINNED
+
+
 class Frontier:
     def __init__(
         self,
@@ -56,7 +61,8 @@ class Frontier:
 
     def scored(self, candidates: Sequence[Candidate]) -> Sequence[Candidate]:
         """Give the pages among these candidates the strategy's current scores."""
-        if pages := [c for c in candidates if c.purpose == "page"]:
+        ordered = ("page", "listing") if self._strategy.orders_listings else ("page",)
+        if pages := [c for c in candidates if c.purpose in ordered and _is_open(c)]:
             scores = self._strategy.score(pages)
             if len(scores) != len(pages):
                 raise LagottoError(f"The strategy gave {len(scores)} scores for {len(pages)} URLs.")

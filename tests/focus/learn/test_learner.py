@@ -37,6 +37,9 @@ class Walk:
     def scores(self, *urls):
         return self.learner.score([self.queued[url] for url in urls])
 
+    def odds(self, *urls):
+        return [score / (1 - score) for score in self.scores(*urls)]
+
     def learn_that_music_pays(self):
         for site in (f"http://s{number}.example" for number in range(60)):
             self.visit(f"{site}/music/a", files=1)
@@ -45,7 +48,7 @@ class Walk:
 
     def prefers_music(self):
         self.visit("http://new.example/", *(urls := self.NEW))
-        music, legal = self.scores(*urls)
+        music, legal = self.odds(*urls)
         return music > 2 * legal
 
     NEW = ("http://new.example/music/b", "http://new.example/legal/b")
@@ -65,7 +68,7 @@ def test_a_dull_page_is_credited_with_the_files_behind_it():
         walk.visit(f"{site}/1997", files=10)
     urls = ["http://new.example/archive", "http://new.example/contact"]
     walk.visit("http://new.example/", *urls)
-    archive, contact = walk.scores(*urls)
+    archive, contact = walk.odds(*urls)
     assert archive > 3 * contact
 
 
@@ -86,7 +89,7 @@ def test_a_site_that_a_rich_folder_cites_is_trusted_beyond_its_home_page():
     for source, site in (("rich", "http://one.example/"), ("poor", "http://two.example/")):
         walk.visit(f"http://{source}.example/a/links", site)
         walk.visit(site, f"{site}inner")
-    cited, other = walk.scores("http://one.example/inner", "http://two.example/inner")
+    cited, other = walk.odds("http://one.example/inner", "http://two.example/inner")
     assert cited > 3 * other
 
 

@@ -7,12 +7,19 @@ _LETTER, _DIGIT = re.compile(r"\D"), re.compile(r"\d")
 _BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[_+-]")
 _EXTENSION = re.compile(r"\.([a-zA-Z]\w{0,4})$")
 _DEEPEST = 5
+_NUMBERS = re.compile(r"\d+")
+_PAGE = re.compile(r"[/?&_-](?:paged?|pg|seite)[=/_-]?(\d{1,5})(?:/|\.html?)?$").search
+_FEED = re.compile(r"/(?:(?:index|feed|rss|atom)\.(?:xml|rss|atom)|feed/?|rss/?)$").search
+_GROUPINGS = re.compile(r"tags?|topics?|categor(?:y|ies)|subjects?|labels?|series|authors?")
+"""The folders under which publishing systems put their lists."""
 
 
-def form_of(title: str) -> str:
-    """How a name is written: `AA` for Claude Monet, `Aa` for Red kite, `A9` for Apollo 11."""
-    starts = (word[0] for word in title.split()[:4])
-    return "".join("A" if c.isupper() else "9" if c.isdigit() else "a" for c in starts)
+def split_paging(url: str) -> tuple[str, int]:
+    """What all pages of a list have in common, and this one's number. Its feed has the number 0."""
+    if page := _PAGE(url):
+        return url[: page.start()].rstrip("/"), int(page[1])
+    feed = _FEED(url)
+    return (url[: feed.start()], 0) if feed else (url.rstrip("/"), 1)
 
 
 class Address:
@@ -28,6 +35,18 @@ class Address:
     def folder(self, depth: int | None = None) -> str:
         """The host and the first `depth` folders, or all of them."""
         return f"{self.host}/{'/'.join(self.folders[:depth])}"
+
+    def shelf(self) -> str:
+        """Where pages of its kind are: host/9/9 for both /2024/05/a/ and /2023/11/b.html."""
+        return f"{self.host}/{_NUMBERS.sub('9', '/'.join(self._above()))}"
+
+    def is_index(self) -> bool:
+        """Whether it is where a tag's or a category's list would be."""
+        above = self._above()
+        return bool(above and _GROUPINGS.fullmatch(above[-1].lower()))
+
+    def _above(self) -> list[str]:
+        return self.folders[:-1] if self.name in ("", "index") else self.folders
 
     def title(self) -> str:
         """The last part of the URL that says something, as words."""

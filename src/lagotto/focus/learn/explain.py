@@ -46,6 +46,8 @@ def explain(model: LinkModel, candidate: Candidate) -> list[str]:
     effects = [
         (sums[0], theme.good if sums[0] > 0 else theme.bad) for theme, sums in themes.items()
     ]
+    familiarity = model.variety.familiarity(notes, model.yields, model.goal.has_subject)
+    effects.append((-np.sum(familiarity), "links like it have had their turn"))
     if model.goal.branches:
         crowding = model.goal.branches.crowding(notes)[0]
         effects.append((-crowding, "its category has had its share"))

@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 
 from lagotto.core.protocols import Brief, Embedder
-from lagotto.focus.judges.description import Description
 from lagotto.focus.judges.terms import TERMS, terms_of
 from lagotto.focus.learn.branches import Branches
 from lagotto.focus.learn.ranker import Floats
@@ -14,19 +13,22 @@ from lagotto.policy.targets import guess_type
 from lagotto.text.taxonomy.tree import parse_tree
 
 _REGEX_SYNTAX = re.compile(r"\\.|\[[^]]*]|\{[^}]*}|\(\?\w+[:)]")
+_LIST = re.compile(r"[,;:，、]| and | or ")
+_MOST_PARTS = 12
 
 
 class Goal:
     def __init__(self, brief: Brief) -> None:
         settings = brief.settings
         self._brief, self._topic = brief, settings.topic or ""
+        self._parts = [*filter(None, map(str.strip, _LIST.split(self._topic)))][:_MOST_PARTS]
         self.branches = None
         if brief.categories:
             self.branches = Branches(parse_tree(brief.categories, "The category file"))
         self.has_subject = bool(settings.topic or settings.like or self.branches)
         self.least_find = 0.4 if self.has_subject else 0.1
         """The reward from which a page counts as a find. In a hunt, one file is enough."""
-        self.hard_floor = 0.08 if self.has_subject else 0.002
+        self.hard_floor = 0.03 if self.has_subject else 0.002
         self.floor = settings.min_score or (self.hard_floor if settings.hard_focus else 0.0)
         """The score below which this crawl fetches nothing."""
         patterns = [settings.target_url or "", settings.target_text or ""]
@@ -52,14 +54,15 @@ class Goal:
         if not self.model:
             return None
         rows = [self.model.embed(self.branches.wishes, 48)] if self.branches else []
-        if (facets := Description(self._topic, self.model).facets) is not None:
-            rows.append(facets)
-        return np.concatenate(rows) if rows else None
-
-    @cached_property
-    def gist(self) -> Floats | None:
-        """The vector of the topic as it was written."""
-        return self.model.embed([self._topic], 256)[0] if self.model and self._topic else None
+        if self._topic:
+            # A topic may list several things, and a name need be near only one of them.
+            whole, *parts = self.model.embed([self._topic, *self._parts], 256)
+            rows.append(np.array([whole, *((whole + part) / 2 for part in parts)]))
+        if not rows:
+            return None
+        ideals: Floats = np.concatenate(rows)
+        ideals /= np.linalg.norm(ideals, axis=1, keepdims=True)
+        return ideals
 
 
 def _type_words(name: str) -> str:

@@ -15,10 +15,12 @@ from lagotto.focus.learn.goal import Goal
 from lagotto.focus.learn.harvest_rate import HarvestRate
 from lagotto.focus.learn.names import Names
 from lagotto.focus.learn.ranker import Floats, logistic
+from lagotto.focus.learn.survey import Survey
 from lagotto.focus.learn.variety import Variety
 from lagotto.focus.learn.yields import Yields
 
 _SUBJECT_FLOOR, _HUNT_FLOOR = 0.15, 0.012
+_NAMED = 0.75
 _BORROWED_FETCHES = 5.0
 """The most that a group counts for, when it comes from a crawl that was after something else."""
 _HARVEST_RATE = "fortune"
@@ -31,30 +33,32 @@ class LinkModel:
         self.yields, self.words, self.spellings = Yields(), WordContrast(), Spellings()
         self.ranker = signals.new_ranker(goal.has_subject)
         self.harvest_rate = HarvestRate(_SUBJECT_FLOOR if goal.has_subject else _HUNT_FLOOR)
-        self.variety = Variety()
+        self.variety, self.survey = Variety(), Survey()
         self.names: Names | None = None
         self.led = False
         """Whether a cluster's trainer fits the ranker."""
 
     def signals(self, notes: n.Notes, ids: list[int]) -> Floats:
-        words, harvest_rate = notes["words"], self.harvest_rate
-        asked, vocabulary = self.goal.asked[words], self.words.weights(words)
-        rows = signals.measure(notes, self.yields, harvest_rate.usual, asked, vocabulary)
-        signals.temper(rows, harvest_rate.heat)
+        facts = notes["facts"] / np.float32(n.HUNDREDTHS)
         if self.names:
-            rows[:, signals.GUESS] = self.names.guess(ids, rows[:, signals.GUESS])
-        return rows
+            facts[:, n.MEANING] = self.names.bearings(ids, facts[:, n.MEANING])
+        vocabulary = self.words.weights(notes["words"])
+        return signals.measure(
+            notes, facts, vocabulary, self.yields, self.harvest_rate, self.survey
+        )
 
     def score(self, notes: n.Notes, ids: list[int]) -> Floats:
         log_odds = self.signals(notes, ids) @ self.ranker.weights
         if not self.goal.has_subject:
             log_odds -= self.variety.weariness(notes)
-        scores = logistic(log_odds)
-        if not self.goal.branches:
-            return scores
-        # A crowded branch waits its turn, but is not pushed under the floor of a hard focus.
-        shared = logistic(log_odds - self.goal.branches.crowding(notes))
-        return np.maximum(shared, np.minimum(scores, 1.001 * self.goal.floor))
+        delay = self.variety.familiarity(notes, self.yields, self.goal.has_subject)
+        if self.goal.branches:
+            delay = delay + self.goal.branches.crowding(notes)
+        # Such a link waits its turn, but is not pushed under the floor of a hard focus. Nor is
+        # one whose name says what was asked for.
+        named = notes["facts"][:, n.MENTION] > _NAMED * n.HUNDREDTHS
+        kept = np.minimum(np.maximum(logistic(log_odds), named), 1.001 * self.goal.floor)
+        return np.maximum(logistic(log_odds - delay), kept)
 
     def names_for(self, vectors: Floats) -> Names:
         """The model of names, begun afresh if it was learned on another embedding model."""
@@ -77,7 +81,7 @@ class LinkModel:
         if not self.led:
             self.ranker.fit()
         if self.names and self.goal.model and self.names.model == self.goal.model.name:
-            self.names.refresh(self.harvest_rate.heat, self.goal.gist, wanted_pages)
+            self.names.refresh(wanted_pages)
 
     def state(self) -> dict[str, NDArray[Any]]:
         return {
@@ -120,6 +124,7 @@ class LinkModel:
         parts = {
             _HARVEST_RATE: self.harvest_rate,
             "ranker": self.ranker,
+            "survey": self.survey,
             "variety": self.variety,
             "words": self.words,
         }

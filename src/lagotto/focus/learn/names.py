@@ -17,8 +17,7 @@ _CACHED = 16_384
 _TOKENS = 16
 _SCALE = 400
 """Vectors are cached as bytes. The parts of a unit vector are small, so they are scaled up."""
-_REGRESSION, _WANTED_NAMES, _WANTED_PAGES = 0.7, 1.5, 0.7
-_TOPIC, _GENERAL, _SPECIFIC = 1.3, 0.7, 1.6
+_DIRECTIONS = 4
 _UNSURPRISING, _KEEN_LESSONS = 0.1, 500
 _SEEN, _LIKED, _JUDGED, _LESSONS = range(4)
 
@@ -38,7 +37,7 @@ def embed_names(model: Embedder, names: Sequence[str]) -> Floats:
 
 
 class Names:
-    """The direction in which names pay, and the latest names to score again as it turns."""
+    """The directions in which names pay, and the latest names to score again as they turn."""
 
     def __init__(self, model: str, width: int) -> None:
         self.model = model
@@ -50,13 +49,20 @@ class Names:
         self.spread = np.eye(width, dtype=np.float32)
         self.sums = np.zeros((2, width), np.float32)
         self.counts = np.zeros(4)
-        self.direction = np.zeros(width, np.float32)
-        self.offset = np.zeros((), np.float32)
+        self.directions = np.zeros((width, _DIRECTIONS), np.float32)
+        self.offsets = np.zeros(_DIRECTIONS, np.float32)
 
     def keep(self, ids: Sequence[int], vectors: Floats) -> None:
         self.sums[_SEEN] += vectors.sum(0)
         self.counts[_SEEN] += len(vectors)
         self._cache(ids, np.clip(np.rint(vectors * _SCALE), -127, 127))
+
+    def blend(self, ids: Sequence[int], others: Sequence[int]) -> bool:
+        """Give links the mean vector of others. False if none of those has one."""
+        rows = [self.rows[link] for link in others if link in self.rows]
+        if rows:
+            self._cache(ids, np.tile(np.rint(self._vectors[rows].mean(0)), (len(ids), 1)))
+        return bool(rows)
 
     def take(self, link: int) -> Floats | None:
         """The vector of a link that has left the frontier."""
@@ -79,30 +85,28 @@ class Names:
         self.weights += gain * error
         self.spread -= np.outer(gain, spread)
 
-    def refresh(self, heat: float, topic: Floats | None, wanted_pages: Floats | None) -> None:
-        """Aim at what has paid.
+    @property
+    def usual(self) -> Floats:
+        """The mean of all names. General names, which tend to be hubs', lie near it."""
+        usual: Floats = self.sums[_SEEN] / np.float32(self.counts[_SEEN] + 1)
+        return usual
 
-        General names lie near the mean of all names, and so seem close to any topic. They name
-        the hubs that a searching crawl needs, but seldom the pages that it then gathers.
-        """
-        seen, liked, judged, _ = self.counts.tolist()
-        usual = self.sums[_SEEN] / (seen + 1)
-        direction = _REGRESSION * self.weights
-        direction += _WANTED_NAMES * (self.sums[_LIKED] - liked * usual) / (judged + 1)
-        direction += (_GENERAL * (1 - heat) - _SPECIFIC * heat) * usual
-        if topic is not None:
-            direction += _TOPIC * (1 - heat) * topic
-        if wanted_pages is not None:
-            direction += _WANTED_PAGES * wanted_pages
-        self.direction[:], self.offset[...] = direction, direction @ usual
+    def refresh(self, wanted_pages: Floats | None) -> None:
+        """Aim at the names that have paid, those of finds, the usual name, and wanted pages."""
+        _, liked, judged, _ = self.counts.tolist()
+        usual = self.usual
+        finds = (self.sums[_LIKED] - liked * usual) / (judged + 1)
+        pages = 0 * usual if wanted_pages is None else wanted_pages
+        self.directions[:] = np.column_stack([self.weights, finds, usual, pages])
+        self.offsets[:] = usual @ self.directions
 
-    def guess(self, ids: Sequence[int], otherwise: Floats) -> Floats:
-        """How far each link's name lies that way. The average name gets 0."""
+    def bearings(self, ids: Sequence[int], otherwise: Floats) -> Floats:
+        """How far each link's name lies in each direction. The average name gets 0."""
         rows = np.array([self.rows.get(link, -1) for link in ids], np.intp)
-        guesses, cached = otherwise.copy(), rows >= 0
-        along = self._vectors[rows[cached]].astype(np.float32) @ self.direction
-        guesses[cached] = along / _SCALE - self.offset
-        return guesses
+        bearings, cached = otherwise.copy(), rows >= 0
+        along = self._vectors[rows[cached]].astype(np.float32) @ self.directions
+        bearings[cached] = along / _SCALE - self.offsets
+        return bearings
 
     def state(self) -> dict[str, NDArray[Any]]:
         return gather({"names": self}) | {
@@ -114,7 +118,8 @@ class Names:
     @classmethod
     def restored(cls, state: Arrays, with_links: bool) -> "Names":
         names = cls(str(state["names.model"]), len(state["names.weights"]))
-        restore({"names": names}, state)
+        # Format 1 has no directions, which the next refresh makes.
+        restore({"names": names}, {**gather({"names": names}), **state})
         if with_links:
             names._cache(state["names.ids"].tolist(), state["names.vectors"])
         return names

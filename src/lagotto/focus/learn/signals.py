@@ -1,11 +1,16 @@
 """The evidence for a link, as numbers that the ranker can weigh."""
 
+import csv
+from functools import cache
+from importlib.resources import files
 from typing import NamedTuple
 
 import numpy as np
 
 from lagotto.focus.learn import notes as n
+from lagotto.focus.learn.harvest_rate import HarvestRate
 from lagotto.focus.learn.ranker import Floats, Ranker
+from lagotto.focus.learn.survey import Survey
 from lagotto.focus.learn.yields import SITE_FETCHES, Yields
 
 
@@ -28,81 +33,92 @@ _PARENTS = Theme("wanted pages link to it", "mostly unwanted pages link to it")
 _CONTEXT = Theme("the text around it is on topic", "the text around it is off topic")
 _MEANING = Theme("its name is close to what you want", "its name is far from what you want")
 _MENTION = Theme("it has words that you asked for", "the words that you asked for have misled")
-
-
-class Signal(NamedTuple):
-    subject: float
-    hunt: float
-    """Its weight before the crawl has shown better: when after a subject, and in a hunt."""
-    stiffness: float
-    """The precision of that prior."""
-    theme: Theme
-
+_LISTED = Theme("a list about the topic holds it", "the lists that hold it are off topic")
+_ONWARD = Theme("it leads to more of a list", "more of a list has paid little")
+_INDEX = Theme("it looks like a list about the topic", "it looks like a list of something else")
 
 # In the order of the columns of `measure`.
 SIGNALS = {
-    # The yields of the link's groups and of its words.
-    "host":           Signal( 0.1,  0.1, 4, _SITE),
-    "section":        Signal( 0.1,  0.4, 4, _FOLDER),
-    "folder":         Signal( 0.4,  0.4, 4, _FOLDER),
-    "siblings":       Signal( 0.4,  0.4, 4, _LIST),
-    "run":            Signal( 0.5,  0.3, 4, _LIST),
-    "source":         Signal( 0.1,  0.2, 4, _SOURCE),
-    "folder name":    Signal( 0.3,  0.3, 4, _NAME),
-    "shape":          Signal( 0.2,  0.2, 4, _LOOKS),
-    "place":          Signal( 0.1,  0.1, 4, _LOOKS),
-    "route":          Signal( 0.3,  0.3, 4, _LOOKS),
-    "form":           Signal( 0.5,  0.0, 4, _LOOKS),
-    "ending":         Signal( 0.2,  0.1, 4, _WORDS),
-    "words":          Signal( 0.5,  0.8, 4, _WORDS),
-    # How much some of those have been tried. A weight below zero makes the crawl explore.
-    "tried host":     Signal( 0.0,  0.0, 8, _SITE),
-    "tried folder":   Signal(-0.1, -0.2, 8, _FOLDER),
-    "tried name":     Signal(-0.1, -0.2, 8, _NAME),
-    "tried shape":    Signal( 0.0,  0.0, 8, _LOOKS),
-    "tried siblings": Signal( 0.3, -0.2, 8, _LIST),
-    "tried words":    Signal( 0.4,  0.3, 8, _WORDS),
-    # The pages that link to it: all, the wanted, the others, and the share of the wanted.
-    "parents":        Signal( 0.1,  0.0, 4, _PARENTS),
-    "votes":          Signal( 0.5,  0.4, 4, _PARENTS),
-    "against":        Signal(-0.3,  0.0, 4, _PARENTS),
-    "share":          Signal( 2.8,  0.0, 1, _PARENTS),
-    # The facts of its note.
-    "neighbours":     Signal( 1.0,  1.0, 2, _LIST),
-    "scent":          Signal(-1.0,  0.0, 2, _PARENTS),
-    "referral":       Signal( 0.5,  5.0, 2, _SOURCE),
-    "context":        Signal( 1.5,  0.8, 1, _CONTEXT),
-    "page":           Signal(-1.0,  0.0, 1, _PARENTS),
-    "warmth":         Signal( 0.5,  0.0, 2, _PARENTS),
-    "likeness":       Signal( 6.5,  0.0, 0.5, _MEANING),
-    "guess":          Signal( 5.0,  0.0, 0.5, _MEANING),
-    "aside":          Signal( 0.3,  0.6, 4, _LOOKS),
-    "depth":          Signal( 0.0, -6.0, 8, _LOOKS),
-    "crowd":          Signal(-1.0,  0.0, 8, _LOOKS),
-    "terse":          Signal(-0.4,  0.0, 4, _LOOKS),
-    "length":         Signal(-1.2,  0.0, 4, _LOOKS),
-    # Its words, against those that were asked for and those of wanted pages.
-    "mention":        Signal( 0.0,  0.7, 1, _MENTION),
-    "vocabulary":     Signal( 0.1,  0.9, 1, _WORDS),
-}  # fmt: skip
-GUESS, _LIKENESS, _TERSE, _LENGTH = map(
-    list(SIGNALS).index, ("guess", "likeness", "terse", "length")
-)
+    "host": _SITE,
+    "section": _FOLDER,
+    "siblings": _LIST,
+    "run": _LIST,
+    "shelf": _FOLDER,
+    "tag path": _LIST,
+    "folder name": _NAME,
+    "shape": _LOOKS,
+    "place": _LOOKS,
+    "route": _LOOKS,
+    "ending": _WORDS,
+    "words": _WORDS,
+    "tried folder": _FOLDER,
+    "tried name": _NAME,
+    "tried siblings": _LIST,
+    "tried words": _WORDS,
+    "parents": _PARENTS,
+    "against": _PARENTS,
+    "neighbours": _LIST,
+    "page": _PARENTS,
+    "warmth": _PARENTS,
+    "scent": _PARENTS,
+    "referral": _SOURCE,
+    "depth": _LOOKS,
+    "crowd": _LOOKS,
+    "length": _LOOKS,
+    "mention": _MENTION,
+    "summary": _CONTEXT,
+    "likeness": _MEANING,
+    "likeness, searching": _MEANING,
+    "unread mention": _MENTION,
+    "paying names": _MEANING,
+    "names of finds": _MEANING,
+    "general": _MEANING,
+    "general, searching": _MEANING,
+    "wanted pages": _MEANING,
+    "vocabulary": _WORDS,
+    "aside": _LOOKS,
+    "terse": _LOOKS,
+    "paged": _ONWARD,
+    "feed": _ONWARD,
+    "content": _LOOKS,
+    "menu": _LOOKS,
+    "depth, searching": _LOOKS,
+    "index": _INDEX,
+    "index better": _INDEX,
+    "index votes": _INDEX,
+    "item": _LISTED,
+    "list likeness": _LISTED,
+    "list items": _LISTED,
+    "list votes": _LISTED,
+    "best list": _LISTED,
+}
 
-_BIAS, _BIAS_STIFFNESS = -3.3, 0.05
-_HUNT_STIFFNESS = 8
-"""A hunt's finds are few and come in clumps, which would throw free weights about."""
+_PRIOR_FETCHES = {"subject": 150, "hunt": 30}
+"""How many fetches the priors count for."""
+_CONSTANT_STIFFNESS = 0.05
 _SHRINK = 1.5
-_TRIED = [n.HOST, n.FOLDER, n.FOLDER_NAME, n.SHAPE, n.SIBLINGS]
+_LIFTED = [group for group in range(n.GROUPS) if group != n.FOLDER]
+_TRIED = [n.FOLDER, n.FOLDER_NAME, n.SIBLINGS]
+_FLAGS = np.array([n.ASIDE, n.TERSE, n.PAGED, n.FEED, n.CONTENT], np.uint16)
+_UNRELATED = 0.3
+"""The likeness up to which a list's name says nothing for it."""
+_AS_GOOD = 0.08
+"""A list whose name is this much further from the topic than the best has a third of its trust."""
+
+
+@cache
+def priors() -> dict[str, dict[str, str]]:
+    """Each signal's weight and spread, as benchmarks/fit_priors.py found them."""
+    lines = files(__package__).joinpath("priors.tsv").read_text("utf-8").splitlines()
+    return {row["signal"]: row for row in csv.DictReader(lines, delimiter="\t")}
 
 
 def new_ranker(has_subject: bool) -> Ranker:
     """A ranker of these signals, and of a constant after them."""
-    subject, hunt, stiffness = np.array([signal[:3] for signal in SIGNALS.values()]).T
-    prior, stiffness = (subject, stiffness) if has_subject else (hunt, _HUNT_STIFFNESS * stiffness)
-    return Ranker(
-        np.array([*prior, _BIAS], np.float32), np.array([*stiffness, _BIAS_STIFFNESS], np.float32)
-    )
+    aim = "subject" if has_subject else "hunt"
+    rows = [priors()[name] for name in [*SIGNALS, "constant"]]
+    weights, spreads = np.array([(row[aim], row[f"{aim} spread"]) for row in rows], np.float32).T
+    return Ranker(weights, _PRIOR_FETCHES[aim] * spreads**2 + _CONSTANT_STIFFNESS)
 
 
 def lift(fetches: Floats, worth: Floats, usual: float) -> Floats:
@@ -112,43 +128,67 @@ def lift(fetches: Floats, worth: Floats, usual: float) -> Floats:
 
 
 def measure(
-    notes: n.Notes, yields: Yields, usual: float, asked: Floats, vocabulary: Floats
+    notes: n.Notes,
+    facts: Floats,
+    vocabulary: Floats,
+    yields: Yields,
+    harvest_rate: HarvestRate,
+    survey: Survey,
 ) -> Floats:
-    """A row of signals for each link. `asked` and `vocabulary` weigh each of its words."""
+    """A row of signals for each link. `vocabulary` weighs each of its words."""
     fetches, worth = yields.read(n.keys_of(notes))
-    lifts, tried = lift(fetches, worth, usual), np.log1p(fetches)
+    lifts, tried = lift(fetches, worth, harvest_rate.usual), np.log1p(fetches)
     words = np.maximum((notes["words"] > 0).sum(1, dtype=np.float32), 1)
     root = np.sqrt(words)
     parents, votes = notes["parents"].astype(np.float32), notes["votes"].astype(np.float32)
-    facts = notes["facts"] / np.float32(n.HUNDREDTHS)
+    searching = 1 - harvest_rate.heat
     # A referral counts until the site has a record of its own.
     facts[:, n.REFERRAL] *= np.maximum(0, 1 - fetches[:, n.HOST] / SITE_FETCHES)
+    embedded, index = n.flagged(notes, n.EMBEDDED), n.flagged(notes, n.INDEX)
+    listed = n.flagged(notes, n.ITEM | n.ONWARD)
+    likeness = (facts[:, n.LIKENESS] - survey.usual_likeness) * embedded
+    paying, finds, general, pages = facts[:, n.MEANING].T
+    best = float(survey.best_list)
+    about = np.maximum(facts[:, n.LIST_LIKENESS] - _UNRELATED, 0)
+    trust = np.minimum(3 * about, 1) * np.exp((facts[:, n.LIST_LIKENESS] - best) / _AS_GOOD).clip(
+        0, 1
+    )
     columns = [
-        lifts[:, : n.GROUPS],
+        lifts[:, _LIFTED],
         lifts[:, n.GROUPS :].sum(1) / root,
         tried[:, _TRIED],
         tried[:, n.GROUPS :].sum(1) / words,
         np.log1p(parents),
-        np.log1p(votes),
         np.log1p(np.maximum(parents - votes, 0)),
-        votes / (parents + 0.5),
-        facts,
-        np.minimum(asked.sum(1), 1),
+        facts[:, : n.LIKENESS],
+        facts[:, [n.MENTION, n.SUMMARY]],
+        likeness,
+        likeness * searching,
+        ~embedded * facts[:, n.MENTION],
+        paying,
+        finds,
+        general,
+        general * searching,
+        pages,
         vocabulary.sum(1) / root,
+        notes["flags"][:, None] & _FLAGS > 0,
+        notes["flags"] & (n.MENU | n.CONTENT) == n.MENU,
+        facts[:, n.DEPTH] * searching,
+        index,
+        index * np.maximum(facts[:, n.LIKENESS] - max(best - _AS_GOOD, _UNRELATED), 0),
+        index * np.log1p(votes),
+        listed,
+        about,
+        facts[:, [n.LIST_ITEMS, n.LIST_VOTES]],
+        trust,
         np.ones_like(root),
     ]
-    return np.column_stack(columns)
-
-
-def temper(rows: Floats, heat: float) -> None:
-    """Mute the signs of a topic's own pages while none is being found, and hubs are worth more."""
-    rows[:, _TERSE : _LENGTH + 1] *= heat
-    rows[:, _LIKENESS] *= (1 + heat) / 2
+    return np.column_stack(columns).astype(np.float32, copy=False)
 
 
 def by_theme(effects: Floats) -> dict[Theme, Floats]:
     """Sum the columns of weighted signals that belong together."""
-    themes = [signal.theme for signal in SIGNALS.values()]
+    themes = list(SIGNALS.values())
     return {
         theme: effects[:, :-1][:, [other == theme for other in themes]].sum(1)
         for theme in dict.fromkeys(themes)

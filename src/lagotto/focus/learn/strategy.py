@@ -6,19 +6,21 @@ from collections.abc import Sequence
 import numpy as np
 
 from lagotto.core.protocols import Arrays, Brief, Judge, Stale, Strategy
-from lagotto.core.records import Candidate, Sighting, Visit
+from lagotto.core.records import Candidate, Link, Sighting, Visit
 from lagotto.focus.judges.compass import direction_of
 from lagotto.focus.judges.sketch import opening_of
 from lagotto.focus.judges.terms import terms_of
 from lagotto.focus.learn import explain
 from lagotto.focus.learn import notes as n
 from lagotto.focus.learn.address import Address
-from lagotto.focus.learn.annotator import Annotator, positions_of
+from lagotto.focus.learn.annotator import Annotator, Page
 from lagotto.focus.learn.goal import Goal
+from lagotto.focus.learn.layout import places_of
 from lagotto.focus.learn.lessons import Outbox, study
 from lagotto.focus.learn.model import LinkModel
 from lagotto.focus.learn.names import embed_names
 from lagotto.focus.learn.pacing import Patience, Rescoring
+from lagotto.focus.learn.sitemaps import SitemapGuess
 from lagotto.focus.learn.trail import Trail, TrailEntry
 
 _HALF_REWARD = 8.0
@@ -28,20 +30,21 @@ _DISCOUNT, _DISCOUNT_ABROAD = 0.45, 0.15
 _STEPS_BACK, _LEAST_GAIN = 4, 0.017
 _MOST_BEYOND_SUBJECT, _MOST_BEYOND_HUNT = 0.4, 0.9
 """The most that a page can be worth for what it leads to."""
-_LABEL, _DEAD_LINK = 4.0, 0.2
+_LABEL, _DEAD_LINK, _EMPTY_LISTING = 4.0, 0.2, 3.0
 """How many fetches each counts for."""
 _ASKED_IN_PAGE = 0.2
 _CHUNK = 4096
 
 
 class Learn(Strategy):
-    detail = True
+    detail = orders_listings = True
 
     def __init__(self, brief: Brief, judge: Judge | None) -> None:
         self._goal, self._judge = Goal(brief), judge
         self._model, self._trail = LinkModel(self._goal), Trail()
         self._annotator = Annotator(self._model, self._trail)
         self._rescoring, self._patience = Rescoring(), Patience(brief.settings, brief.shared)
+        self._sitemaps = SitemapGuess(brief.settings.sitemaps == "auto" and self._goal.has_subject)
         self._places = explain.Places()
         self._outbox = Outbox(self._model) if brief.shared else None
         self.hard_floor = self._goal.hard_floor
@@ -58,8 +61,10 @@ class Learn(Strategy):
         if not visit.document.listing:
             reward = self._learn_link(visit, note, len(files))
             leaning = self._learn_words(visit, files, reward)
+        else:
+            self._learn_listing(note[0], len(sightings))
         if links:
-            self._annotator.annotate(visit, links, note[0], reward, leaning)
+            self._annotator.annotate(Page(visit, note[0], reward, leaning), links)
         new_hosts = [sighting.candidate.host for sighting in links if sighting.new]
         surprise = reward > self._goal.least_find > 3 * visit.candidate.score
         self._rescoring.fetched(visit.candidate.host, new_hosts, surprise)
@@ -80,6 +85,9 @@ class Learn(Strategy):
             self._model.refresh(direction_of(self._judge))
         return stale
 
+    def more_links(self, visit: Visit) -> Sequence[Link]:
+        return self._sitemaps.guess(visit)
+
     def worth_waiting(self, busy: float, ready: float, in_flight: int) -> bool:
         return self._patience.waits(busy, ready)
 
@@ -98,10 +106,8 @@ class Learn(Strategy):
             names.learn(title[0], 2 * reward - 1, _LABEL)
             names.like(title[0], _LABEL * (2 * reward - 1))
         # The page's links were noted under the old verdict, so their groups are told the new one.
-        positions, origin = positions_of(visit), n.Origin(Address(visit.url), visit.id)
-        links = [
-            (link, positions[link.url]) for link in visit.document.links if link.url in positions
-        ]
+        places, origin = places_of(visit.document), n.Origin(Address(visit.url), visit.id)
+        links = [(x, places[x.url], False) for x in visit.document.links if x.role == "page"]
         groups = np.unique(n.describe(links, origin)["groups"][:, [n.SIBLINGS, n.RUN]])
         model.yields.count(groups, reward, _LABEL)
         self._model.refresh(direction_of(self._judge))
@@ -129,7 +135,7 @@ class Learn(Strategy):
         self._model.resume(state)
         self._trail.load(state["trail"])
         self._places.folders = dict.fromkeys(state["places"].tobytes().decode().splitlines())
-        self._rescoring.pages = self._model.ranker.count
+        self._rescoring.pages = max(self._model.ranker.count, len(self._trail))
         if self._outbox:
             self._outbox.sent = self._model.ranker.count
 
@@ -167,6 +173,11 @@ class Learn(Strategy):
         self._trail[visit.id] = entry
         self._pass_back(entry, reward)
         return reward
+
+    def _learn_listing(self, note: n.Notes, entries: int) -> None:
+        """A sitemap or a feed with no entry still to fetch tells against those like it."""
+        if not entries:
+            self._model.yields.count(n.keys_of(note)[[n.TAG_PATH]], 0.0, _EMPTY_LISTING)
 
     def _learn_words(self, visit: Visit, files: Sequence[Sighting], reward: float) -> float:
         """Learn the words of wanted pages, and return how far this one had leaned their way."""

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lagotto.focus.learn.notes import NOTE, Keys, keys_of
+from lagotto.focus.learn.notes import FIRST_NOTE, NOTE, Keys, carry_over, keys_of
 from lagotto.focus.strategies.parts.memory import Recent
 
 _STORED = np.dtype(
@@ -58,4 +58,16 @@ class Trail(Recent[TrailEntry]):
         return np.array(rows, _STORED)
 
     def load(self, rows: NDArray[Any]) -> None:
+        if rows.dtype["note"].itemsize == FIRST_NOTE.itemsize:
+            rows = _from_first_format(rows)
         self.update((page, TrailEntry(*fields)) for page, *fields in rows.tolist())
+
+
+def _from_first_format(old: NDArray[Any]) -> NDArray[Any]:
+    rows, notes = np.zeros(len(old), _STORED), np.zeros(len(old), NOTE)
+    carry_over(np.frombuffer(old["note"].tobytes(), FIRST_NOTE), notes)
+    for field in _STORED.names or ():
+        rows[field] = notes.view(_STORED["note"]) if field == "note" else old[field]
+    # Its ranker weighed other signals, and is not loaded.
+    rows["case"] = -1
+    return rows
