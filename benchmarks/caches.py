@@ -24,7 +24,7 @@ FOLDER = Path(
 )
 _READING_CODE = (
     "extract/**/*.py", "engine/reading.py", "core/records.py", "core/urls.py", "store/links.py",
-    "policy/duds.py", "policy/duplicates.py", "policy/params.py", "text/prose.py",
+    "policy/duds.py", "policy/duplicates.py", "policy/params.py",
 )  # fmt: skip
 
 

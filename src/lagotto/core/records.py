@@ -1,5 +1,6 @@
 """What passes between the layers on a URL's way from link to stored page."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -155,6 +156,9 @@ class Document:
     language: str = ""
     """The tag that the page or its server declares, such as `pt-BR`."""
     hreflangs: list[Hreflang] = field(default_factory=list)
+    tags: Sequence[str] = ()
+    """What the authors of an HTML page filed it under. It is read with the model."""
+    breadcrumbs: Sequence[str] = ()
     filename: str = ""
     """The name that its server gives it in Content-Disposition, if any."""
     properties: Properties | None = None
@@ -275,6 +279,8 @@ class Verdict(NamedTuple):
     categories: tuple[str, ...] = ()
     summary: bytes = b""
     """The judge's own note on the page, stored with it and handed back to `revise`."""
+    promise: float = 0.0
+    """For a list, which is no find itself: how far it is about what is wanted, from 0 to 1."""
 
 
 @dataclass(frozen=True, slots=True)

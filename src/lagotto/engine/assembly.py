@@ -106,7 +106,7 @@ def _introduce_examples(engine: Engine, named: dict[str, list[Example]]) -> None
             continue
         taught.append(source)
         if page:
-            url, document = page.url, store.document(page.url, page.fetch)
+            url, document = page.url, store.document(page.url, page.fetch, model=True)
         elif "://" not in source:
             url, document = Path(source).as_uri(), read_example(source)
         else:

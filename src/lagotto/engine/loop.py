@@ -84,8 +84,9 @@ class Engine:
         self._responses = Responses(
             state, store.totals, hosts, jobs, robots, outages, redirects, strategy.sequential
         )
+        reviews = bool(settings.topic or settings.like) and not (settings.judge or parts.judge)
         self._corrections = corrections = Corrections(
-            store, clock, hosts, frontier, strategy, judge
+            store, clock, hosts, frontier, strategy, judge, reviews
         )
         self.commands = Commands(
             *(state, store, network, discovery, parameters, corrections, extensions),
@@ -109,6 +110,7 @@ class Engine:
             self._start(cleanup, after)
             while (ending := self._end()) is None:
                 self._turn()
+            self._corrections.review(ending=True)
             self.store.meta.ended = ending
             self.checkpoints.commit(models=True)
         self.state.running = False
@@ -148,7 +150,10 @@ class Engine:
         self.jobs.drop(job, response)
         for extension in self.extensions:
             extension.visited(visit, response)
-        self._ending = self.limits.reached(self.clock.now() - self._began)
+        seconds = self.clock.now() - self._began
+        # A run ends for its finds only if they still stand.
+        self._corrections.review(ending=self.limits.reached(seconds) == "max_finds")
+        self._ending = self.limits.reached(seconds)
 
     def _end(self) -> Ending | None:
         state, now = self.state, self.clock.now()
@@ -184,6 +189,7 @@ class Engine:
         usual = gc.get_threshold()
         cleanup.callback(gc.set_threshold, *usual)
         gc.set_threshold(usual[0] and max(usual[0], ALLOCATIONS_PER_COLLECTION))
+        self._corrections.begin()
         if self._parts.strategy or self._parts.judge:
             self._corrections.catch_up()
         self.state.paused = bool(after and after.state.paused)

@@ -43,7 +43,7 @@ class ResponseReader:
         self._limit, self._token, self._detail = settings.max_page_size, settings.token, detail
         self._skim = not (settings.focused or settings.forms)
         self._selectors = Selectors.of(settings)
-        self._always_model = bool(settings.categories)
+        self._always_model = bool(settings.topic or settings.like or settings.categories)
         self._clean = Params(settings).clean
         # A site's pages link to the same URLs again and again.
         self._ids: dict[str, int] = {}

@@ -23,6 +23,7 @@ from lagotto.extract.links import (
 from lagotto.extract.markup_limits import tame
 from lagotto.extract.model.page import Selectors, model_html, place_links
 from lagotto.extract.sniffing import XHTML
+from lagotto.extract.subjects import subjects_of
 
 MAX_TITLE = 1_000
 SKIMMED_FROM = 3_000
@@ -73,6 +74,9 @@ def read_html(
     modelled = page.model(resolver, model) if model else Document()
     if only_model:
         return replace(modelled, content_type=kind, title=page.title())
+    if model:
+        tags, breadcrumbs = subjects_of(tree, url)
+        modelled = replace(modelled, tags=tags, breadcrumbs=breadcrumbs)
     page.drop_scripts()
     if detail or not skim or len(html) < 2 * SKIMMED_FROM:
         page.mark()

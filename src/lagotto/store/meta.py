@@ -90,6 +90,8 @@ class Meta:
     """The examples that the judge has been shown."""
     outdated = Key(False)
     """Whether a new tree or a cleared label waits for the stored pages to be judged again."""
+    revised_after = Key[int | None](None)
+    """The last fetch whose verdict only a command revises, since an earlier release gave it."""
     ended = Key[Ending | None](None)
     live = Key[Live]({})
     learned = Key[list[str]]([])

@@ -25,9 +25,13 @@ def set_label(store: Writer, url_id: int, wanted: bool, at: float) -> None:
     store.db.execute("REPLACE INTO labels VALUES (?, ?, ?)", (url_id, wanted, at))
 
 
-def open_to_revision(folder: Folder) -> Iterator[StoredPage]:
-    """The pages that have the judge's summary, and no label."""
-    return folder.pages(f"summary != x'' AND {_UNLABELLED}")
+def last_fetch(folder: Folder) -> int:
+    return int(folder.value("SELECT coalesce(max(seq), 0) FROM fetches"))
+
+
+def open_to_revision(folder: Folder, after: int = 0) -> Iterator[StoredPage]:
+    """The pages since the fetch `after` that have the judge's summary, and no label."""
+    return folder.pages(f"summary != x'' AND {_UNLABELLED}", after=after)
 
 
 def on_wrong_side(folder: Folder, threshold: float) -> Iterator[StoredPage]:

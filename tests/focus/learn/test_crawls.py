@@ -132,8 +132,9 @@ def test_labels_turn_a_running_crawl(serve, out):
             wait_for(lambda: on("birds", site.paths) == 5)
             wait_for(lambda: lagotto.open(out).status().finds == 4)
             before, live = site.paths[:-1], lagotto.open(out)
-            for subject, wanted in (("birds", False), ("soup", True)):
-                live.label(site.origin + next(p for p in before if on(subject, [p])), wanted)
+            live.label(site.origin + next(p for p in before if on("soup", [p])), True)
+            for path in filter(lambda path: on("birds", [path]), before):
+                live.label(site.origin + path, False)
         finally:
             labelled.set()
         relevant = [page.url for page in running.result().pages(relevant=True)]

@@ -84,12 +84,16 @@ def decide(
     return content.tolist(), kind, items
 
 
+def has_list_address(url: str) -> bool:
+    return bool(_LIST_ADDRESS.search(url))
+
+
 def _is_plainly_list(url: str, outline: Outline, features: Features, series: list[Entry]) -> bool:
     """The trees know few short lists, such as that of a tag with two posts."""
     text = features.size * ~features.in_landmark() * (features.level != 1)
     if len(series) > 2 and sum(len(entry.title) for entry in series) > 0.7 * text.sum():
         return True
-    if not _LIST_ADDRESS.search(url):
+    if not has_list_address(url):
         return False
     inside = {number for extent in extents(series, outline) for number in extent}
     return bool(text[list(inside)].sum() > 0.4 * text.sum())

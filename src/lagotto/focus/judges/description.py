@@ -1,13 +1,13 @@
-"""The user's description of a topic, and how near a text comes to it."""
+"""The user's description of a topic, as terms and as vectors."""
 
 import re
+from functools import lru_cache
 
 import numpy as np
 
 from lagotto.core.protocols import Embedder
-from lagotto.focus.judges.contrast import WordContrast
-from lagotto.focus.judges.sketch import Opening, Vector
-from lagotto.focus.judges.terms import Terms, terms_of
+from lagotto.focus.judges.sketch import Vector, unit
+from lagotto.focus.judges.terms import term_list, terms_of
 
 # Models differ in how alike they find unrelated texts. These give each model its zero.
 _UNRELATED = (
@@ -19,60 +19,43 @@ _UNRELATED = (
     "The total rose by four percent, slightly less than in the year before.",
 )
 _LIST = re.compile(r"[,;:，、]| and | or ")
-_MOST_PARTS = 12
-_FURTHER_DOWN = 4000
-_WORDINGS = {"{}": -0.6, "List of {}": 0.7, "It is one of the {}.": 0.35}
-_PART = 0.55
-_LEAD_HALF, _WHOLE_HALF = 1.2, 4.0
-"""The uses of a word that count for half of the most: in a page's lead, and with what follows."""
-_LEAD_SHARE = 0.7
-_FULL_LEAD = 80
-"""In a lead of fewer terms, each use of a word says more."""
+_MOST_PARTS, _MOST_TERMS, _TAGS_REMEMBERED = 12, 60, 20_000
+_MEMBER = "It is one of the {}."
 
 
 class Description:
     def __init__(self, text: str, model: Embedder | None) -> None:
-        self.terms = np.unique(terms_of(text))[:200]
-        starts = {re.escape(word[:3]) for word in re.findall(r"\w+", text.lower())[:200]}
-        # Finding the few words that may be the description's is cheaper than reading them all.
-        self._suspects = re.compile(rf"(?<![a-z])(?:{'|'.join(sorted(starts))})\w*")
-        self.facets = _facets(text, model) if model and text else None
+        self.text, self._model = text, model
+        self.terms = np.unique(terms_of(text)[:_MOST_TERMS])
+        parts = [part for part in map(str.strip, _LIST.split(text)) if part][:_MOST_PARTS] or [text]
+        self.parts = np.array([np.isin(self.terms, terms_of(part)) for part in parts], float)
+        """For each item that the description lists, which of the terms it has."""
+        self.facets: Vector | None = None
+        """The vector of the whole, and one that leans toward each item."""
+        self.member: Vector | None = None
+        """From the subject toward its members: who asks for painters wants Picasso, not paint."""
+        self.nearness_of_tag = lru_cache(_TAGS_REMEMBERED)(self._nearness_of_tag)
         self._zero = 0.0
         if model:
             unrelated = model.embed(_UNRELATED)
             alike = (unrelated @ unrelated.T)[np.triu_indices(len(unrelated), 1)]
             self._zero = max(0.0, float(alike.mean()) - 0.05)
+        if model and text:
+            member, whole, *items = model.embed([_MEMBER.format(text), text, *parts], 256)
+            self.facets = unit(np.array([whole, *(whole + item for item in items)]))
+            self.member = member - whole
 
-    def rescale(self, cosine: float) -> float:
+    def rescale(self, cosines: Vector) -> Vector:
         """0 for unrelated texts and 1 for equal ones, whatever the model."""
-        return (cosine - self._zero) / (1 - self._zero)
+        return (cosines - self._zero) / (1 - self._zero)
 
-    def mention(self, opening: Opening, words: WordContrast) -> float:
-        """The saturating term frequency of BM25. One word of a list of them goes a long way."""
-        if not len(self.terms):
-            return 0.0
-        lead = self._counts(opening.counted)
-        suspects = self._suspects.findall(opening.rest[:_FURTHER_DOWN].lower())
-        whole = lead + self._counts(terms_of(" ".join(suspects)))
-        length = min(1.0, 0.5 + len(opening.counted) / _FULL_LEAD / 2)
-        shares = _LEAD_SHARE * lead / (lead + length * _LEAD_HALF)
-        shares += (1 - _LEAD_SHARE) * whole / (whole + _WHOLE_HALF)
-        rarity = words.rarity(self.terms) + 0.01
-        matched = float(shares @ rarity / rarity.mean())
-        return min(1.0, matched / float(np.sqrt(min(len(self.terms), 9))))
+    def shared_words(self, tag: str) -> float:
+        terms = set(term_list(tag))
+        return len(terms.intersection(self.terms.tolist())) / max(len(terms), 1)
 
-    def _counts(self, terms: Terms) -> Vector:
-        counts: Vector = (terms[:, None] == self.terms).sum(0, dtype=np.float32)
-        return counts
-
-
-def _facets(text: str, model: Embedder) -> Vector:
-    """A vector for each item that the description lists. A text's likeness is to the nearest.
-
-    Whoever asks for painters wants Picasso more than the history of paint, so each vector leans
-    from the bare description toward wordings that speak of its members.
-    """
-    parts = [part for part in map(str.strip, _LIST.split(text)) if part][:_MOST_PARTS] or [text]
-    vectors = model.embed([*(wording.format(text) for wording in _WORDINGS), *parts], 256)
-    mix = np.array(list(_WORDINGS.values()), np.float32)
-    return mix @ vectors[: len(mix)] + _PART * vectors[len(mix) :]
+    def _nearness_of_tag(self, tag: str) -> tuple[float, float]:
+        """A tag's nearness to the topic in meaning, and the share of its words that are asked."""
+        shared = self.shared_words(tag)
+        if self._model is None or self.facets is None:
+            return shared, shared
+        return float(self.rescale(self.facets @ self._model.embed([tag], 24)[0]).max()), shared

@@ -1,72 +1,55 @@
-"""The pages that the user has passed a verdict on: examples, and later labels."""
-
-from dataclasses import dataclass
+"""How the user's word on a page, an example or a label, carries over to the pages most like it."""
 
 import numpy as np
+from scipy import sparse
 
-from lagotto.focus.judges.contrast import WordContrast
-from lagotto.focus.judges.description import Description
-from lagotto.focus.judges.sketch import Sketch, Vector, unit
-from lagotto.focus.judges.terms import TERMS, Terms
+from lagotto.focus.judges.sketch import Batch, Floats
+from lagotto.focus.judges.terms import TERMS
+from lagotto.focus.judges.wish import Wish
 
-_MOST_COMPARED = 200
 _STRANGER, _TWIN = 0.25, 0.8
 """The likeness of two pages below which a label says nothing, and above which it says all."""
+_NEIGHBOURS = 4
+"""A site's pages are all alike, so a lone label reaches only this many of the sample."""
+_YES_REACHES = 0.6
+"""A wanted page is also an example of what to look for, so it speaks for any page this alike."""
+_LEAST_SPAN = 0.1
+_CERTAIN = 3.0
 
 
-@dataclass(slots=True)
-class Example:
-    sketch: Sketch
-    wanted: bool
-    error: float = 0.0
-    """How far the judge's log-odds for it would fall short, were it not an example."""
+class Neighbourhoods:
+    def __init__(self, wish: Wish, examples: Batch, wanted: Floats, odds: Floats, others: Batch):
+        """`odds` are those that the examples would have, were they no examples."""
+        self._wish, self._examples = wish, examples
+        signs = 2 * wanted - 1
+        self._errors = signs * np.maximum(_CERTAIN - signs * odds, 0)
+        self._edge = np.full(examples.size, _STRANGER)
+        if others.size > _NEIGHBOURS:
+            ranked = -np.sort(-self._likeness(others), axis=0)
+            # Labels that say the same of like pages bear each other out.
+            is_alike = self._likeness(examples) > np.median(ranked, axis=0)
+            agreeing = np.maximum((is_alike & (signs[:, None] == signs)).sum(0), 1)
+            reach = np.minimum(_NEIGHBOURS * agreeing**2, others.size - 1)
+            edge = ranked[reach, np.arange(examples.size)]
+            self._edge = np.clip(edge, _STRANGER, np.where(wanted, _YES_REACHES, 1))
 
+    def correction(self, pages: Batch) -> Floats:
+        """The judge's errors on the examples, in so far as each page resembles them."""
+        if not self._errors.any():
+            return np.zeros(pages.size)
+        span = np.maximum(_TWIN - self._edge, _LEAST_SPAN)
+        closeness = np.clip((self._likeness(pages) - self._edge) / span, 0, 1)
+        correction: Floats = closeness @ self._errors / np.maximum(closeness.sum(1), 1)
+        return correction
 
-class Examples:
-    def __init__(self) -> None:
-        self.by_id: dict[int, Example] = {}
-        self.recent: list[Example] = []
-        self.liked = 0
-        self.centre: Vector | None = None
-        """The mean meaning of the liked pages."""
-        self._uses = np.zeros(TERMS, np.float32)
-        self._used: Terms = np.zeros(0, np.uint16)
-
-    def add(self, examples: list[Example]) -> None:
-        for example in examples:
-            self.by_id.pop(example.sketch.id, None)
-            self.by_id[example.sketch.id] = example
-        self.recent = list(self.by_id.values())[-_MOST_COMPARED:]
-        liked = [each.sketch for each in self.by_id.values() if each.wanted][-_MOST_COMPARED:]
-        self.liked = len(liked)
-        vectors = [sketch.vector for sketch in liked if sketch.vector is not None]
-        self.centre = unit(np.sum(vectors, axis=0)) if vectors else None
-        self._uses[:] = 0
-        for sketch in liked:
-            self._uses[sketch.terms] += 1
-        self._used = np.flatnonzero(self._uses).astype(np.uint16)
-
-    def overlap(self, terms: Terms, words: WordContrast) -> float:
-        """The cosine of a page's terms and those of the liked pages, weighted by rarity."""
-        rarity = words.rarity(terms)
-        liked = self._uses[self._used] * words.rarity(self._used)
-        size = float(np.linalg.norm(rarity) * np.linalg.norm(liked))
-        return float(self._uses[terms] @ rarity**2) / max(size, 1e-9)
-
-    def correction(self, sketch: Sketch, description: Description) -> float:
-        """The judge's errors on the examples, in so far as this page resembles them."""
-        if not any(example.error for example in self.recent):
-            return 0.0
-        closeness = np.array([_closeness(sketch, each.sketch, description) for each in self.recent])
-        errors = np.array([example.error for example in self.recent])
-        return float(closeness @ errors) / max(1.0, float(closeness.sum()))
-
-
-def _closeness(one: Sketch, other: Sketch, description: Description) -> float:
-    if one.vector is not None and other.vector is not None:
-        alike = description.rescale(float(one.vector @ other.vector))
-    else:
-        common = len(np.intersect1d(one.terms, other.terms, assume_unique=True))
+    def _likeness(self, pages: Batch) -> Floats:
         # Texts on one subject share far fewer words than meanings, hence the root.
-        alike = float(np.sqrt(common / np.sqrt(len(one.terms) * len(other.terms) + 1)))
-    return float(min(1.0, max(0.0, (alike - _STRANGER) / (_TWIN - _STRANGER))) ** 1.5)
+        by_words: Floats = np.sqrt((_terms(pages) @ _terms(self._examples).T).toarray())
+        by_meaning = self._wish.description.rescale(pages.vectors @ self._examples.vectors.T)
+        is_embedded = np.outer(pages.vectors.any(1), self._examples.vectors.any(1))
+        return np.where(is_embedded, by_meaning, by_words)
+
+
+def _terms(pages: Batch) -> sparse.csr_array:
+    values = np.bincount(pages.rows, minlength=pages.size)[pages.rows] ** -0.5
+    return sparse.csr_array((values, (pages.rows, pages.terms)), (pages.size, TERMS))

@@ -1,4 +1,4 @@
-"""Guesses from a page's words what the embedding model would say, at a hundredth of its cost."""
+"""Guesses from a page's words how it would be judged with the embedding model, at far less cost."""
 
 import numpy as np
 
@@ -7,6 +7,8 @@ from lagotto.focus.judges.terms import TERMS, Terms
 _APPRENTICESHIP = 150
 _AUDIT_EVERY = 64
 _RATE = 0.7
+_CERTAIN = 5.0
+"""Log-odds past this need not be told apart."""
 _FAMILIAR = 0.55
 """The share of a page's words that must have been met before, for a guess to mean anything."""
 _SURE = 2.0
@@ -18,7 +20,7 @@ class Screen:
 
     def __init__(self) -> None:
         self.weights = np.zeros(TERMS, np.float32)
-        self.progress = np.zeros(3)  # Lessons, mean squared error, mean likeness.
+        self.progress = np.zeros(3)  # Lessons, mean squared error, mean log-odds.
         self._skipped = 0
 
     def guess(self, terms: Terms) -> float:
@@ -34,8 +36,8 @@ class Screen:
         self._skipped += 1
         return self._skipped % _AUDIT_EVERY > 0
 
-    def learn(self, terms: Terms, likeness: float) -> None:
-        error = likeness - self.guess(terms)
+    def learn(self, terms: Terms, odds: float) -> None:
+        error = min(max(odds, -_CERTAIN), _CERTAIN) - self.guess(terms)
         self.weights[terms] += _RATE * error
         lessons = self.progress[0] + 1
         self.progress += 1, (error**2 - self.progress[1]) / min(lessons, 50), 0.02 * error

@@ -3,67 +3,132 @@
 import struct
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lagotto.core.records import Document
+from lagotto.extract.model.content import has_list_address
+from lagotto.extract.model.template import Template
 from lagotto.focus.judges.terms import Terms, terms_of
-from lagotto.text.prose import is_prose
 
 Vector = NDArray[np.float32]
+Floats = NDArray[np.floating[Any]]
 
-_LEAD = 1500
-"""Characters. A page says what it is at its start, and what it only mentions further down."""
-_SEARCHED = 12_000
-_PARAGRAPH = 80
-_BEFORE_PROSE = 300
-_HEAD = struct.Struct("<cqeeH")
-_MARK = b"\x01"
+GIST_TOKENS = 96
+_GIST, _LEAD, _READ = 600, 1_500, 60_000
+"""The characters that are embedded, that open a page, and whose words are counted."""
+_PARAGRAPH, _BYLINES = 80, 300
+_MOST_TERMS, _MOST_TAGS, _LONGEST_TAG = 160, 16, 60
+_LEAST_ITEMS = 3
+_IN_TITLE, _IN_OPENING = 128, 64
+_OPENING = 40
+"""Terms. A page says what it is at its start, and what it only mentions further down."""
+_HEAD = struct.Struct("<cq?eHHHH")
+_MARK = b"\x03"
+_FIRST_HEAD = struct.Struct("<cqeeH")
+_FIRST_MARK = b"\x01"
 
 
 class Opening(NamedTuple):
-    """The start of a page's own text, past its menus."""
+    """The start of a page's own text."""
 
-    gist: str
-    """The title and the first paragraphs, for the embedding model."""
     lead: str
-    rest: str
-    counted: Terms
-    """The terms of the title, twice, and of the lead."""
     terms: Terms
-    """Each of those once."""
+    """Those of the title and the lead, each once."""
 
 
 def opening_of(document: Document) -> Opening:
-    return _opening(document.title[:200], document.text[:_SEARCHED])
+    return _opening(document.title[:200], document.main_text[: 8 * _LEAD])
 
 
-@lru_cache(maxsize=1)  # The judge and the strategy read the same page in turn.
+@lru_cache(maxsize=1)
 def _opening(title: str, text: str) -> Opening:
-    paragraphs = (line for line in text.split("\n") if len(line) > _PARAGRAPH and is_prose(line))
-    first = [line for _, line in zip(range(4), paragraphs, strict=False)]
-    start = max(0, text.find(first[0]) - _BEFORE_PROSE) if first else 0
-    lead = text[start : start + _LEAD]
-    counted = terms_of(f"{title} {title} {lead}")
-    gist = f"{title}. {' '.join(first)} {lead}"[:_LEAD]
-    return Opening(gist, lead, text[start + _LEAD :], counted, np.unique(counted))
+    first = next((line for line in text.split("\n") if len(line) > _PARAGRAPH), "")
+    lead = text[max(0, text.find(first) - _BYLINES) :][:_LEAD]
+    return Opening(lead, np.unique(terms_of(f"{title} {lead}")))
+
+
+class Content(NamedTuple):
+    """What the judge reads of a page, whatever the topic."""
+
+    gist: str
+    """For the embedding model: the title, and the main text past its date and byline."""
+    title: Terms
+    text: Terms
+    tags: tuple[str, ...]
+    is_list: bool
+
+    @classmethod
+    def of(cls, url: str, document: Document, template: Template) -> "Content":
+        page = template.apply(document)
+        title, text = page.title[:200], page.main_text[:_READ]
+        is_list = _is_list(url, page, text)
+        filed = [*page.tags, *(page.properties.tags if page.properties else ())]
+        # The trail begins with the home page, and ends with this one.
+        filed = [title] if is_list else [*filed[: _MOST_TAGS - 2], *page.breadcrumbs[1:-1][-2:]]
+        tags = dict.fromkeys(" ".join(tag.lower().split())[:_LONGEST_TAG] for tag in filed)
+        # The site's name says what all of its pages are about.
+        terms = terms_of(f"{text} {document.title[:400].replace(title, '', 1)}")
+        return cls(_gist(title, text), terms_of(title), terms, (*filter(None, tags),), is_list)
+
+
+def _is_list(url: str, page: Document, text: str) -> bool:
+    """A post that ends with a few links to others is no list, nor one whose byline is a link."""
+    if has_list_address(url):
+        return page.kind != "article"
+    listed = sum(len(item.title) + len(item.text) for item in page.items)
+    return len(page.items) >= _LEAST_ITEMS and 2 * listed > len(text)
+
+
+def _gist(title: str, text: str) -> str:
+    lines = [line for line in text[: 2 * _LEAD].split("\n") if line not in title]
+    passed = 0
+    for number, line in enumerate(lines):
+        if passed > _BYLINES:
+            break
+        if len(line) > _PARAGRAPH:
+            lines = lines[number:]
+            break
+        passed += len(line)
+    return f"{title}. {' '.join(lines)}"[:_GIST]
 
 
 @dataclass(slots=True)
 class Sketch:
     id: int
     terms: Terms
-    mention: float = 0.0
-    """How much it uses the description's own words, from 0 to 1."""
-    likeness: float = 0.0
-    """The nearness in meaning to what is wanted: measured, or without `vector` guessed."""
+    """Those of the topic and the title, and the most used of the others."""
+    marks: NDArray[np.uint8]
+    """For each term its uses, and in the top bits whether the title and the opening have it."""
+    length: int = 0
+    phrases: int = 0
+    """How often two of the topic's words stand together."""
+    tags: tuple[str, ...] = ()
+    is_list: bool = False
     vector: Vector | None = None
+    guess: float = np.nan
+    """The log-odds, if the embedding model was spared this page."""
+
+    @classmethod
+    def of(cls, id: int, content: Content, asked: Terms) -> "Sketch":
+        whole = np.concatenate([content.title, content.text])
+        terms, first, uses = np.unique(whole, return_index=True, return_counts=True)
+        in_title, is_asked = first < len(content.title), (terms[:, None] == asked).any(1)
+        rank = first / (len(whole) + 1) - uses - len(whole) * (in_title + 2 * is_asked)
+        kept = np.sort(np.argsort(rank)[:_MOST_TERMS])
+        places = _IN_TITLE * in_title + _IN_OPENING * (first < len(content.title) + _OPENING)
+        marks = (np.minimum(uses, _IN_OPENING - 1) + places).astype(np.uint8)
+        hits = is_asked[np.searchsorted(terms, whole)]
+        phrases = int((hits[1:] & hits[:-1] & (whole[1:] != whole[:-1])).sum())
+        return cls(id, terms[kept], marks[kept], len(whole), phrases, content.tags, content.is_list)
 
     def pack(self) -> bytes:
-        head = _HEAD.pack(_MARK, self.id, self.mention, self.likeness, len(self.terms))
-        packed = head + self.terms.astype("<u2").tobytes()
+        tags = "\n".join(self.tags).encode(errors="replace")
+        sizes = (min(self.length, 0xFFFF), min(self.phrases, 0xFFFF), len(self.terms), len(tags))
+        head = _HEAD.pack(_MARK, self.id, self.is_list, self.guess, *sizes)
+        packed = head + self.terms.astype("<u2").tobytes() + self.marks.tobytes() + tags
         if self.vector is None:
             return packed
         scaled = self.vector * (127 / max(float(np.abs(self.vector).max()), 1e-9))
@@ -72,16 +137,54 @@ class Sketch:
     @classmethod
     def unpack(cls, data: bytes, width: int) -> "Sketch | None":
         """None if another judge wrote it. A vector that is not `width` long is left out."""
-        if len(data) < _HEAD.size or not data.startswith(_MARK):
+        readers = {_MARK: _unpack, _FIRST_MARK: _unpack_first_format}
+        try:
+            sketch, end = readers[data[:1]](data)
+        except (KeyError, ValueError, struct.error):
             return None
-        _, page, mention, likeness, count = _HEAD.unpack_from(data)
-        if len(data) < (end := _HEAD.size + 2 * count):
-            return None
-        sketch = cls(page, np.frombuffer(data, "<u2", count, _HEAD.size), mention, likeness)
         if width and len(data) - end == width:
             sketch.vector = unit(np.frombuffer(data[end:], np.int8).astype(np.float32))
         return sketch
 
 
-def unit(vector: Vector) -> Vector:
-    return vector / max(float(np.linalg.norm(vector)), 1e-9)
+def _unpack(data: bytes) -> tuple[Sketch, int]:
+    _, id, is_list, guess, length, phrases, count, size = _HEAD.unpack_from(data)
+    terms = np.frombuffer(data, "<u2", count, _HEAD.size)
+    marks = np.frombuffer(data, np.uint8, count, _HEAD.size + 2 * count)
+    start = _HEAD.size + 3 * count
+    tags = tuple(data[start : start + size].decode().splitlines())
+    return Sketch(id, terms, marks, length, phrases, tags, is_list, None, guess), start + size
+
+
+def _unpack_first_format(data: bytes) -> tuple[Sketch, int]:
+    """It has the opening's terms with no counts, but says how much the topic's were used."""
+    _, id, mention, _, count = _FIRST_HEAD.unpack_from(data)
+    terms = np.frombuffer(data, "<u2", count, _FIRST_HEAD.size)
+    marks = np.full(count, _IN_OPENING + 1 + round(4 * mention), np.uint8)
+    return Sketch(id, terms, marks, 2 * count), _FIRST_HEAD.size + 2 * count
+
+
+class Batch:
+    """Sketches as arrays, with the terms of all in one run."""
+
+    def __init__(self, sketches: list[Sketch], width: int) -> None:
+        self.sketches, self.size = sketches, len(sketches)
+        self.rows = np.repeat(np.arange(self.size), [len(each.terms) for each in sketches])
+        self.terms = np.concatenate([np.zeros(0, np.intp), *(each.terms for each in sketches)])
+        marks = np.concatenate([np.zeros(0, np.uint8), *(each.marks for each in sketches)])
+        self.uses = (marks % _IN_OPENING).astype(np.float32)
+        self.in_title, self.in_opening = marks & _IN_TITLE > 0, marks & _IN_OPENING > 0
+        self.strength = np.sqrt(self.uses) + self.in_title
+        self.vectors = np.zeros((self.size, width), np.float32)
+        for row, sketch in enumerate(sketches):
+            if width and sketch.vector is not None:
+                self.vectors[row] = sketch.vector
+
+    def total(self, values: Floats) -> Floats:
+        """For each page, the sum of the values of its terms."""
+        return np.bincount(self.rows, values, self.size).astype(float)
+
+
+def unit(vectors: Vector) -> Vector:
+    lengths = np.sqrt((vectors * vectors).sum(-1, keepdims=True))
+    return np.asarray(vectors / np.maximum(lengths, 1e-9), np.float32)

@@ -156,6 +156,7 @@ class Learn(Strategy):
             model.yields.count(keys[[n.HOST, n.FOLDER, n.SIBLINGS]], 0.0, _DEAD_LINK)
             return 0.0
         relevance, files = (0.0, 0) if visit.duplicate else (visit.verdict.relevance, files)
+        relevance = max(relevance, 0.0 if visit.duplicate else visit.verdict.promise)
         reward, case = _reward(relevance, files), -1
         if candidate.purpose == "page":
             case = model.ranker.remember(model.signals(note, [candidate.id])[0], reward, 1.0)

@@ -53,4 +53,4 @@ def relevance(visit: Visit, sightings: Sequence[Sighting]) -> float:
     """The judge's figure, or 1 for a page that links to a wanted file."""
     if any(sighting.target for sighting in sightings):
         return 1.0
-    return 0.0 if visit.duplicate else visit.verdict.relevance
+    return 0.0 if visit.duplicate else max(visit.verdict.relevance, visit.verdict.promise)
