@@ -134,24 +134,24 @@ class Survey:
     def _in_context(self, pages: Compared, plain: Measures) -> Measures:
         same = np.ones(pages.size)
         measures: Measures = {"base": same, "pages known": same * self._known}
-        measures |= {name: values for name, values in plain.items() if "of finds" not in name}
+        measures |= {name: values for name, values in plain.items() if name not in self._tops}
         for name, top in self._tops.items():
             share = np.clip(plain[name] / max(top, _FAINT), -1, _MOST_ABOVE_BEST)
             measures[f"{name}, beside the best"] = self._presence * self._known * share
         measures["finds known"] = same * self._presence * self._finds / (self._finds + _DOUBT)
-        if self._wish.description.text:
-            measures["site's own subject"] = same * self._ubiquity
-        else:
-            measures["usual mention"] = same * self._usual_mention
+        typical: Floats = same
         if self._wish.width:
+            typical = np.clip(pages.likeness / max(self._mean_likeness, _FAINT), 0, 1)
             measures["usual likeness"] = same * self._usual_likeness
             measures["words unsaid"] = same * self._unsaid
             for name in ("likeness", "member", "meaning of finds, beside the best"):
                 if name in measures:
                     measures[f"{name}, where words are unsaid"] = self._unsaid * measures[name]
-            typical = np.clip(pages.likeness / max(self._mean_likeness, _FAINT), 0, 1)
-            if self._wish.description.text:
-                measures["site's own subject"] *= typical
+        if self._wish.description.text:
+            # A typical page of a site on the topic is on it too, whether or not it says so.
+            measures["site's own subject"] = self._ubiquity * typical * (1 - plain["mention"])
+        else:
+            measures["usual mention"] = same * self._usual_mention
         # Where the whole site is on the topic, no one tag stands for it.
         filing = self.tags.measure(pages)
         return measures | {name: (1 - self._ubiquity) * value for name, value in filing.items()}
