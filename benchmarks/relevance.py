@@ -4,7 +4,7 @@
     python -m benchmarks.relevance --tasks benchmarks/other-topics.tsv   12 others
 
 Each crawl may fetch two pages for each that the editors filed under its topic. The judge's
-verdicts on the pages that it fetched are then compared with those labels.
+final verdicts on the pages that it fetched are then compared with those labels.
 """
 
 import argparse
@@ -14,7 +14,7 @@ import numpy as np
 
 from benchmarks.replay import crawl, encyclopedia_targets, scorer
 
-THRESHOLDS = (0.3, 0.5, 0.7)
+THRESHOLDS = (0.5, 0.7, 0.9)
 
 
 def run(task):
@@ -22,9 +22,11 @@ def run(task):
     start, targets = encyclopedia_targets(task)
     visits = []
     options = {"topic": task["topic"], "max_pages": 2 * len(targets)}
-    crawl("encyclopedia", start, options, lambda visit, engine: visits.append(visit))
+    final = crawl(
+        "encyclopedia", start, options, lambda visit, engine: visits.append(visit)
+    ).relevant
     wanted = np.array([visit.url in targets for visit in visits])
-    relevance = np.array([visit.verdict.relevance for visit in visits])
+    relevance = np.array([final.get(visit.url, 0.0) for visit in visits])
     figures = [wanted.sum() / len(targets)]
     for threshold in THRESHOLDS:
         right = (wanted & (chosen := relevance >= threshold)).sum()
