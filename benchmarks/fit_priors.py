@@ -36,11 +36,11 @@ NAMES = list(signals.SIGNALS)
 SAMPLES = 14
 STRATA = ((0, 30, 1.0), (30, 200, 2.0), (200, None, 3.0))
 """Ranks in the frontier, from each of which 30 links are drawn, and the weight of each link."""
-SHARES = {"encyclopedia": 4.0, "haystack": 0.25}
+SHARES = {"encyclopedia": 4.0, "haystack": 0.5}
 """How much a web counts, if not 1. One stands for all webs with no lists, and one is generated."""
 RIDGE, LASSO = 0.004, 0.002
-WHOLE_ORDER = 0.3
-"""How much it counts that all good links rank high, beside that the first is good."""
+WHOLE_ORDER = {"subject": 0.3, "hunt": 3.0}
+"""How much it counts that all good links rank high, beside that the first is good. Hunts are long."""
 FAVOURABLE = [
     *NAMES[: NAMES.index("words") + 1], "neighbours",
     "referral", "mention", "unread mention", "summary", "vocabulary", "likeness",
@@ -193,7 +193,8 @@ def load(folder, aim):
 class Samples:
     """Each web counts for its share, which its measures split evenly."""
 
-    def __init__(self, webs):
+    def __init__(self, aim, webs):
+        self._whole = WHOLE_ORDER[aim]
         samples, shares = [], []
         for name, measures in webs.items():
             for own in measures.values():
@@ -225,8 +226,8 @@ class Samples:
         scores -= np.maximum.reduceat(scores, self._starts)[self._of]
         picks = self._normalised(self._weight * np.exp(scores)) + 1e-30
         ideal, gained = self._normalised(self._weight * self._gain), picks * (self._gain + 0.01)
-        losses = -np.log(self._sums(gained)) - WHOLE_ORDER * self._sums(ideal * np.log(picks))
-        slopes = picks - self._normalised(gained) + WHOLE_ORDER * (picks - ideal)
+        losses = -np.log(self._sums(gained)) - self._whole * self._sums(ideal * np.log(picks))
+        slopes = picks - self._normalised(gained) + self._whole * (picks - ideal)
         slope = (slopes * self._shares[self._of]).astype(np.float32) @ self._signals
         return self._shares @ losses, slope.astype(float)
 
@@ -236,12 +237,12 @@ class Samples:
         return brentq(lambda constant: weight @ (expit(scores + constant) - self._worth), -30, 30)
 
 
-def priors_from(webs, say=print):
+def priors_from(aim, webs, say=print):
     """Each signal's weight and spread, and then the constant's.
 
     A lasso leaves idle signals at 0. For it, each weight is split into a plus and a minus part.
     """
-    samples, size = Samples(webs), len(NAMES)
+    samples, size = Samples(aim, webs), len(NAMES)
     units = np.maximum(samples.spreads, 0.02)
 
     def penalised(parts):
@@ -284,7 +285,7 @@ def left_out(folder, chosen):
     figures = defaultdict(list)
     for aim, name in dict.fromkeys((task.aim, task.web) for task in chosen):
         others = {other: web for other, web in load(folder, aim).items() if other != name}
-        table = with_priors(aim, priors_from(others, say=lambda line: None))
+        table = with_priors(aim, priors_from(aim, others, say=lambda line: None))
         with mock.patch.object(signals, "priors", lambda table=table: table):
             for task in (task for task in chosen if (task.aim, task.web) == (aim, name)):
                 figures[name, task.measure].append(task.run({}, None))
@@ -310,7 +311,7 @@ def main():
         collect(args.folder, chosen, {"model": args.model} if args.model else {})
     for aim in dict.fromkeys(task.aim for task in chosen):
         print(f"Priors for a {aim}: weight, and the rise in loss without it, in thousandths")
-        write(with_priors(aim, priors_from(load(args.folder, aim))))
+        write(with_priors(aim, priors_from(aim, load(args.folder, aim))))
 
 
 if __name__ == "__main__":

@@ -93,8 +93,8 @@ SIGNALS = {
     "best list": _LISTED,
 }
 
-_PRIOR_FETCHES = {"subject": 150, "hunt": 30}
-"""How many fetches the priors count for."""
+_PRIOR_FETCHES = {"subject": 150, "hunt": 200}
+"""How many fetches the priors count for. A hunt's finds are few and come in clumps."""
 _CONSTANT_STIFFNESS = 0.05
 _SHRINK = 1.5
 _LIFTED = [group for group in range(n.GROUPS) if group != n.FOLDER]
