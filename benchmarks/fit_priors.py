@@ -49,10 +49,7 @@ FAVOURABLE = [
     "page", "warmth", "scent",
 ]  # fmt: skip
 """These may not count against a link, however they happen to fall out on the test webs."""
-UNFAVOURABLE = [
-    "tried folder", "tried name", "against", "depth",
-    "depth, searching", "menu",
-]  # fmt: skip
+UNFAVOURABLE = ["against", "depth", "depth, searching", "menu"]
 HAYSTACK_REQUESTS = 8000
 
 

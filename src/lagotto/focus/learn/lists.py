@@ -77,4 +77,5 @@ def _likeness(model: LinkModel, own: n.Notes, origin: n.Origin) -> float:
     if name and goal.model and goal.ideals is not None:
         return float((goal.ideals @ embed_names(goal.model, [name])[0]).max())
     terms = term_list(name)
-    return _SAME_WORDS * np.count_nonzero(goal.asked[terms]) / len(terms) if terms else 0.0
+    in_url = np.count_nonzero(goal.asked[terms]) / len(terms) if terms else 0.0
+    return _SAME_WORDS * max(float(in_url), float(own["facts"][n.MENTION]) / n.HUNDREDTHS)

@@ -54,11 +54,20 @@ class LinkModel:
         delay = self.variety.familiarity(notes, self.yields, self.goal.has_subject)
         if self.goal.branches:
             delay = delay + self.goal.branches.crowding(notes)
-        # Such a link waits its turn, but is not pushed under the floor of a hard focus. Nor is
-        # one whose name says what was asked for.
-        named = notes["facts"][:, n.MENTION] > _NAMED * n.HUNDREDTHS
-        kept = np.minimum(np.maximum(logistic(log_odds), named), 1.001 * self.goal.floor)
-        return np.maximum(logistic(log_odds - delay), kept)
+        scores = logistic(log_odds - delay)
+        if not self.goal.floor:
+            return scores
+        # Such a link waits its turn, but is not pushed under the floor of a hard focus.
+        undelayed = np.maximum(logistic(log_odds), self._deserve_a_try(notes))
+        return np.maximum(scores, np.minimum(undelayed, 1.001 * self.goal.floor))
+
+    def _deserve_a_try(self, notes: n.Notes) -> n.Mask:
+        """Links that name what was asked for, and those of a find while none like them is tried."""
+        if not self.goal.has_subject or self.goal.floor > self.goal.hard_floor:
+            return np.zeros(len(notes), bool)
+        untried = self.yields.read(notes["groups"][:, n.SIBLINGS])[0] == 0
+        named: n.Mask = notes["facts"][:, n.MENTION] > _NAMED * n.HUNDREDTHS
+        return named | (untried & (notes["votes"] > notes["parents"] / 2))
 
     def names_for(self, vectors: Floats) -> Names:
         """The model of names, begun afresh if it was learned on another embedding model."""

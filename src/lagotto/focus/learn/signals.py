@@ -51,8 +51,6 @@ SIGNALS = {
     "route": _LOOKS,
     "ending": _WORDS,
     "words": _WORDS,
-    "tried folder": _FOLDER,
-    "tried name": _NAME,
     "tried siblings": _LIST,
     "tried words": _WORDS,
     "parents": _PARENTS,
@@ -98,7 +96,6 @@ _PRIOR_FETCHES = {"subject": 150, "hunt": 200}
 _CONSTANT_STIFFNESS = 0.05
 _SHRINK = 1.5
 _LIFTED = [group for group in range(n.GROUPS) if group != n.FOLDER]
-_TRIED = [n.FOLDER, n.FOLDER_NAME, n.SIBLINGS]
 _FLAGS = np.array([n.ASIDE, n.TERSE, n.PAGED, n.FEED, n.CONTENT], np.uint16)
 _UNRELATED = 0.3
 """The likeness up to which a list's name says nothing for it."""
@@ -156,7 +153,7 @@ def measure(
     columns = [
         lifts[:, _LIFTED],
         lifts[:, n.GROUPS :].sum(1) / root,
-        tried[:, _TRIED],
+        tried[:, n.SIBLINGS],
         tried[:, n.GROUPS :].sum(1) / words,
         np.log1p(parents),
         np.log1p(np.maximum(parents - votes, 0)),
