@@ -40,7 +40,7 @@ SHARES = {"encyclopedia": 4.0, "haystack": 0.5}
 """How much a web counts, if not 1. One stands for all webs with no lists, and one is generated."""
 RIDGE, LASSO = 0.004, 0.002
 WHOLE_ORDER = {"subject": 0.3, "hunt": 3.0}
-"""How much it counts that all good links rank high, beside that the first is good. Hunts are long."""
+"""How much it counts that all good links rank high, and not only the first. Hunts are long."""
 FAVOURABLE = [
     *NAMES[: NAMES.index("words") + 1], "neighbours",
     "referral", "mention", "unread mention", "summary", "vocabulary", "likeness",

@@ -134,6 +134,7 @@ def test_an_example_that_is_still_to_be_fetched_counts_for_stored_pages(site, ou
 def test_a_running_crawl_takes_a_new_topic_and_stays_paused(serve, site, out):
     endless = serve(tree_site(5000, wait=0.05))
     options = ["--out", out, "--topic", "budgets", "--model", "none", "--delay", 0]
+    options += ["--sitemaps", "announced"]
     with background("crawl", site.url, endless.url, *options) as process:
         wait_for(lambda: len(site.paths) == 13)
         crawl = lagotto.open(out)

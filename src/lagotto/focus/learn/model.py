@@ -67,7 +67,8 @@ class LinkModel:
             return np.zeros(len(notes), bool)
         untried = self.yields.read(notes["groups"][:, n.SIBLINGS])[0] == 0
         named: n.Mask = notes["facts"][:, n.MENTION] > _NAMED * n.HUNDREDTHS
-        return named | (untried & (notes["votes"] > notes["parents"] / 2))
+        of_a_find: n.Mask = untried & (notes["votes"] > notes["parents"] / 2)
+        return named | of_a_find
 
     def names_for(self, vectors: Floats) -> Names:
         """The model of names, begun afresh if it was learned on another embedding model."""
