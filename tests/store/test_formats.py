@@ -1,6 +1,8 @@
 """What a released version stored opens, whole, in this one."""
 
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -64,3 +66,35 @@ def test_it_resumes_with_what_it_learned(crawl, serve, caplog):
     lagotto.resume(crawl.path, proxy=proxy.origin, max_pages=20)
     assert proxy.paths == [f"{HOME}finch"]
     assert crawl.page(f"{HOME}finch").relevant and not caplog.records
+
+
+def format_of(folder):
+    with closing(sqlite3.connect(folder / "crawl.sqlite")) as db:
+        return db.execute("PRAGMA user_version").fetchone()[0]
+
+
+def test_only_a_writer_upgrades_a_folder_and_its_pages_stay(crawl):
+    def pages():
+        return [(p.url, p.title, p.relevance, p.duplicate_of, p.main_text) for p in crawl.pages()]
+
+    before = pages()
+    assert format_of(crawl.path) == 1
+    crawl.adjust(max_pages=50)
+    assert (format_of(crawl.path), pages()) == (2, before)
+
+
+def test_format_2_opens_whole_and_resumes(out, serve, caplog):
+    model()
+    crawl = lagotto.open(shutil.copytree(FIXTURES / "format-2", out))
+    assert (format_of(out), crawl.status().pages, crawl.status().queued) == (2, 7, 2)
+    birds = {HOME + name for name in ("wren", "robin", "thrush", "finch")}
+    assert {page.url for page in crawl.pages(relevant=True)} == birds
+    assert WREN in crawl.page(f"{HOME}wren").main_text
+    assert crawl.page(f"{HOME}robin").categories == ["Birds"]
+    assert "+" + ROBIN.format("six") in crawl.diff(f"{HOME}robin")
+    assert crawl.page(f"{HOME}spade").label is False
+    proxy = serve(ROUTES)
+    lagotto.resume(out, proxy=proxy.origin, max_pages=20)
+    assert crawl.page(f"{HOME}copy").duplicate_of == f"{HOME}wren" and not caplog.records
+    crawl.adjust(topic="garden tools")
+    assert crawl.page(f"{HOME}spade").label is True
