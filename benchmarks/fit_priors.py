@@ -293,7 +293,7 @@ def main():
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    parser.add_argument(type=Path, metavar="DIR")
+    parser.add_argument("folder", type=Path, metavar="DIR")
     parser.add_argument("--collect", action="store_true")
     parser.add_argument("--left-out", action="store_true")
     parser.add_argument("--only", default="", metavar="REGEX", help="on `aim web measure name`")

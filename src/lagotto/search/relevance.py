@@ -12,9 +12,10 @@ UNRELATED = 0.12
 """A page whose cosine with the query is below this has nothing to do with it."""
 
 _AUTHORITY = 0.04
-_WHOLE_PAGE = 3.0
+_WHOLE_PAGE = 6.0
 """Less suits terms in a manual, and more suits broad subjects, which whole pages are about."""
 _PASSAGE_GAIN = 0.8
+_PASSAGE_LEAD = 0.1
 _FEEDBACK = 0.7
 _FEEDBACK_PAGES = 30
 _FUSION_OFFSET = 60
@@ -25,8 +26,14 @@ def by_words(page: float, passage: float) -> float:
     return _WHOLE_PAGE * page + passage
 
 
-def by_meaning(closeness: float, page: float, passage: float) -> float:
-    """The score of a page whose best passage has a higher cosine than the page's own vector."""
+def by_meaning(closeness: float, page: float, passage: float, best_page: float) -> float:
+    """A page's score, given the cosines of the page, of its best passage and of the best page.
+
+    A passage counts only if it is clearly nearer than any whole page. Otherwise the query is a
+    subject that whole pages are about, and an aside in another page must not pass them.
+    """
+    if passage < best_page + _PASSAGE_LEAD:
+        return closeness
     return (closeness or page) + _PASSAGE_GAIN * (passage - page)
 
 

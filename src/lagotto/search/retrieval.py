@@ -124,10 +124,13 @@ class Search:
         cosines = dict(zip(ids, (rows @ query).tolist(), strict=True))
         closeness = relevance.closeness(query, rows, vectors.sample(1000), size)
         scores = dict(zip(ids, closeness.tolist(), strict=True))
+        best_page = max(cosines.values())
         likely = self._likely_passages(hits, list(relevance.best_first(cosines)))
         for url_id, (cosine, number) in _nearest(vectors, likely, query).items():
             if url_id in cosines and cosine > max(cosines[url_id], relevance.UNRELATED):
-                scores[url_id] = relevance.by_meaning(scores[url_id], cosines[url_id], cosine)
+                scores[url_id] = relevance.by_meaning(
+                    scores[url_id], cosines[url_id], cosine, best_page
+                )
                 self._shown[url_id] = number
         best = [item for item in relevance.best_first(scores).items() if item[1] > 0][:_BY_MEANING]
         return Found(dict(best), len(best))
