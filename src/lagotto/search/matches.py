@@ -11,7 +11,7 @@ from lagotto.store.derived import reading
 from lagotto.text.terms import Phrase
 
 # A word near the start of a page says what the page is about; later it may be an aside.
-_BOOSTS = {"text": 1.0, "lead": 0.7, "title": 0.3, "anchors": 0.15}
+_BOOSTS = {"text": 1.0, "lead": 1.0, "title": 0.3, "anchors": 0.15}
 _PASSAGE_BOOSTS = {"text": 1.0, "opening": 0.3, "heading": 0.3, "above": 0.2}
 _NEARNESS = 0.3
 """The weight of words that follow one another as they do in the query."""

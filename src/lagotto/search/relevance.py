@@ -12,7 +12,7 @@ UNRELATED = 0.12
 """A page whose cosine with the query is below this has nothing to do with it."""
 
 _AUTHORITY = 0.04
-_WHOLE_PAGE = 6.0
+_WHOLE_PAGE = 3.5
 """Less suits terms in a manual, and more suits broad subjects, which whole pages are about."""
 _PASSAGE_GAIN = 0.8
 _PASSAGE_LEAD = 0.1
