@@ -45,10 +45,11 @@ class Parameters:
         self._trials: Recent[str, str] = Recent(_MOST_DOUBTS)
         """The URLs on trial, each with its bare form."""
         if saved := store.blob("parameters"):
-            sessions, doubts, trials = orjson.loads(saved)
-            self._sessions.load(sessions)
-            self._doubts.update({url: Doubt(*doubt) for url, *doubt in doubts})
-            self._trials.update(trials)
+            with store.relearning("parameters"):
+                sessions, doubts, trials = orjson.loads(saved)
+                self._sessions.load(sessions)
+                self._doubts.update({url: Doubt(*doubt) for url, *doubt in doubts})
+                self._trials.update(trials)
 
     def save(self) -> None:
         doubts = [(url, *doubt) for url, doubt in self._doubts.items()]
