@@ -50,6 +50,9 @@ FAVOURABLE = [
 ]  # fmt: skip
 """These may not count against a link, however they happen to fall out on the test webs."""
 UNFAVOURABLE = ["against", "depth", "depth, searching", "menu"]
+LEAST = {("subject", "likeness"): 4.0}
+"""Set by hand. Samples of crawls that go well show no need for it, but without it a crawl that has
+strayed into near misses never returns to the links that are named like its topic."""
 HAYSTACK_REQUESTS = 8000
 
 
@@ -251,6 +254,9 @@ def priors_from(aim, webs, say=print):
 
     barred = [*np.isin(NAMES, UNFAVOURABLE), *np.isin(NAMES, FAVOURABLE)]
     bounds = [(0, 0 if bar else None) for bar in barred]
+    for (bounded, name), least in LEAST.items():
+        if bounded == aim:
+            bounds[NAMES.index(name)] = (least * units[NAMES.index(name)], None)
     start, options = np.zeros(2 * size), {"ftol": 1e-6}
     parts = minimize(penalised, start, jac=True, bounds=bounds, options=options).x
     weights = (parts[:size] - parts[size:]) / units
