@@ -314,7 +314,11 @@ def test_killing_a_refresh_loses_no_version(serve, out):
         process.kill()
     committed = len(found(crawl))
     assert 5 <= committed < 60
-    assert crawl.refresh(60 - committed, delay=0).changed == 60 - committed
+    waiting = set(site.pages) - {path for path, _ in found(crawl)}
+    site.asked()
+    # What `learn` chooses depends on how many changes it had seen when it was killed.
+    assert crawl.refresh(len(waiting), delay=0, policy="round-robin").changed == 60 - committed
+    assert set(site.asked()) - {"/robots.txt"} == waiting
     for number in range(60):
         first, second = crawl.versions(site.url(f"/p{number}"))
         assert (f"topic{number}" in first.text, f"number{number}" in second.text) == (True, True)
