@@ -154,7 +154,9 @@ def test_a_running_crawl_can_be_read_labelled_and_steered(rig, ray, serve, tmp_p
         rig.until(lambda: crawl.cluster_status().weights_version > asked["weights_version"])
         crawl.adjust(delay=0.02)
         rig.finish()
-    assert sorted(ring.proxy.paths) == rig.urls() == ring.urls
+    sitemaps = [f"{home}sitemap.xml" for home in ring.homes]
+    assert sorted(ring.proxy.paths) == sorted(ring.urls + sitemaps)
+    assert rig.urls() == ring.urls
     assert ring.shortest_gap() >= ring.delay
     assert not list(ray.folder.glob(f"lagotto-{rig.crawl_id()}-*"))
     rig.run("cluster", "collect", tmp_path / "copy", *rig.shared)
