@@ -50,7 +50,8 @@ def test_an_assistant_starts_follows_searches_and_reads(converse, site):
         tools = {tool.name: tool for tool in (await assistant.client.list_tools()).tools}
         assert tools["start_crawl"].input_schema["required"] == ["seeds"]
         assert tools["read_page"].annotations.read_only_hint
-        started = await assistant.call("start_crawl", seeds=[site.url], topic="birds", max_pages=3)
+        wish = {"seeds": [site.url], "topic": "birds of prey", "max_pages": 3}
+        started = await assistant.call("start_crawl", **wish)
         name = started["name"]
         first = await assistant.ended(name)
         assert (first["pages"], first["ended"]) == (3, "max_pages")
@@ -58,7 +59,7 @@ def test_an_assistant_starts_follows_searches_and_reads(converse, site):
         assert (await assistant.ended(name))["pages"] == 11
         assert [crawl["name"] for crawl in await assistant.call("list_crawls")] == [name, "birds"]
         (best,) = await assistant.call("list_pages", name=name, limit=1)
-        assert best["title"] in ("Swallow", "Golden eagle")
+        assert best["title"] == "Golden eagle"
         (hit,) = await assistant.call("search", name=name, query="telescope")
         assert (hit["section"], hit["section_url"]) == ("", hit["url"])
         page = await assistant.call("read_page", name=name, url=hit["url"])
