@@ -19,6 +19,7 @@ from lagotto.focus.judges.sample import Sample
 from lagotto.focus.judges.screen import Screen
 from lagotto.focus.judges.sketch import GIST_TOKENS, Content, Sketch, opening_of
 from lagotto.focus.judges.terms import Spellings
+from lagotto.focus.judges.weighing import chance
 
 _NEWS = 0.15
 """The share of the sample that may be new before the opinion is formed again."""
@@ -67,7 +68,7 @@ class TopicJudge(Judge):
             self._spellings.note(opening_of(document).lead)
         if self._opinion.admits(sketch) and self._sample.offer(sketch, odds.total > 0):
             self._news += 1
-            is_among_best = 0.5 + 0.5 * math.tanh(odds.total / 2) > self._opinion.survey.best_chance
+            is_among_best = chance(odds.total) > self._opinion.survey.best_chance
             if is_among_best or self._news > _NEWS * len(self._sample):
                 self._formed = None
         return verdict
@@ -164,7 +165,7 @@ class TopicJudge(Judge):
         if example := self._examples.get(sketch.id):
             said = f"you marked it as {'wanted' if example.wanted else 'unwanted'}"
             return Verdict(float(example.wanted), example.wanted, said, summary=summary)
-        relevance = 0.5 + 0.5 * math.tanh(_SHARPNESS * (odds.total - self._caution) / 2)
+        relevance = float(chance(_SHARPNESS * (odds.total - self._caution)))
         reasons = "; ".join(self._opinion.reasons(sketch, odds))
         if not self._opinion.admits(sketch):
             evidence = f"a list of other pages; {reasons}"

@@ -30,7 +30,7 @@ def log_odds(measures: Measures, weights: Weights) -> Floats:
     return odds
 
 
-def chance(odds: Floats) -> Floats:
+def chance(odds: Floats | float) -> Floats:
     return 0.5 + 0.5 * np.tanh(odds / 2)
 
 
